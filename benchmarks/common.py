@@ -1,0 +1,62 @@
+"""What the benchmarks share: one thread, the real data, a cache, and the way results are printed."""
+
+import os
+
+# Set before numpy loads, so import this module first.
+for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
+    os.environ[variable] = "1"
+
+import resource  # noqa: E402
+import subprocess  # noqa: E402
+import sys  # noqa: E402
+import time  # noqa: E402
+from collections.abc import Callable, Iterable, Sequence  # noqa: E402
+from pathlib import Path  # noqa: E402
+from typing import Any  # noqa: E402
+
+import yaml  # noqa: E402
+
+CACHE = Path(os.environ.get("BRAINKIN_BENCHMARK_CACHE", Path(__file__).parents[1] / "results/benchmarks"))
+
+
+def real_data(name: str) -> Path:
+    if "BRAINKIN_TEST_DATA" not in os.environ:
+        sys.exit("Set BRAINKIN_TEST_DATA to the folder of real data; see docs/performance.md.")
+    return Path(os.environ["BRAINKIN_TEST_DATA"]).absolute() / name
+
+
+def prepared_miccai(name: str, margin: float = 8.0) -> Path:
+    """The cached, prepared form of one MICCAI 2012 scan."""
+    from brainkin.imaging.preparation import Recipe
+    from brainkin.mri.scans import prepare_source
+    from brainkin.mri.sources import Source
+    from brainkin.schemes import SCHEMES
+
+    source = Source(name, real_data(f"miccai2012/{name}_SS.nii.gz"), real_data(f"miccai2012/{name}_glm.nii.gz"))
+    entry = prepare_source(source, Recipe(SCHEMES["neuromorphometrics"], margin=margin), CACHE / "scans")
+    return CACHE / "scans" / entry["file"]
+
+
+def cpu_seconds(work: Callable[[], Any]) -> tuple[float, Any]:
+    start = time.process_time()
+    result = work()
+    return time.process_time() - start, result
+
+
+def run_study(config: dict[str, Any], out: Path, cores: int = 2, *targets: str) -> dict[str, float]:
+    """`brainkin run`, with the wall and CPU seconds of all its processes, and the largest process so far in MB."""
+    out.mkdir(parents=True, exist_ok=True)
+    (out / "study.yaml").write_text(yaml.safe_dump(config, sort_keys=False))
+    command = [sys.executable, "-m", "brainkin", "run", out / "study.yaml", "--out", out, "--cores", str(cores), *targets]
+    before, start = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter()
+    with (out / "run.log").open("w") as log:
+        subprocess.run(command, check=True, stdout=log, stderr=log)
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    cpu = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+    return {"wall": time.perf_counter() - start, "cpu": cpu, "megabytes": after.ru_maxrss / 1024}
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+    for row in (header, ["---"] * len(header), *rows):
+        print("| " + " | ".join(f"{cell:.3g}" if isinstance(cell, float) else str(cell) for cell in row) + " |")
+    print(flush=True)

@@ -1,0 +1,3 @@
+from brainkin.cli import main
+
+main(prog_name="brainkin")

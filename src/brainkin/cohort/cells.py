@@ -1,0 +1,57 @@
+"""What the text of one cell means."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+
+MISSING = frozenset({"", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null", "missing", ".", "-", "--", "–", "—", "?"})
+POINT, COMMA = ".", ","
+_NUMBER = {
+    mark: re.compile(
+        rf"[+-]?(?:[1-9]\d{{0,2}}(?:[{group} '’]\d{{3}})+|\d+|(?=[{mark}]\d))(?:[{mark}]\d*)?(?:[eE][+-]?\d+)?", re.ASCII
+    )
+    for mark, group in ((POINT, COMMA), (COMMA, POINT))
+}
+
+
+def tidy(cell: str) -> str:
+    """Without stray spaces and invisible marks, and with one spelling of each accent."""
+    if cell.isascii():
+        return cell.strip()
+    return unicodedata.normalize("NFC", re.sub("[\u200b\ufeff]", "", re.sub("[\xa0\u202f\u2009]", " ", cell))).strip()
+
+
+def fold(text: str) -> str:
+    """The form in which names and words are compared."""
+    return " ".join(tidy(text).casefold().replace("_", " ").split())
+
+
+def identity(cell: str) -> str:
+    """The form in which ids are compared. They stay text, so 0012 is not 12, but 12.0 is."""
+    return re.sub(r"^(\d+)[.,]0$", r"\1", cell.casefold())
+
+
+def is_missing(cell: str) -> bool:
+    return cell.casefold() in MISSING
+
+
+def readings(cell: str) -> dict[str, float]:
+    """The cell's value under each decimal mark that makes it a number."""
+    cell = cell.replace("−", "-")
+    return {
+        mark: float(re.sub(rf"[^\deE+{mark}-]", "", cell).replace(mark, POINT))
+        for mark, pattern in _NUMBER.items()
+        if pattern.fullmatch(cell)
+    }
+
+
+def decimal_marks(cells: Iterable[str]) -> set[str]:
+    """The marks that these cells prove: 0,5 proves the comma, while 1,500 proves nothing."""
+    candidates = (readings(cell) for cell in set(cells) if POINT in cell or COMMA in cell)
+    return {mark for values in candidates if len(values) == 1 for mark in values}
+
+
+def token(cell: str, mark: str | None = POINT) -> str | float:
+    """The form in which codes are compared, so that 0.5 is 0,50 and m12 is M12."""
+    values = readings(cell)
+    return values.get(mark or POINT, next(iter(values.values()))) if values else fold(cell)

@@ -1,0 +1,50 @@
+"""From the cells of a class column to class numbers."""
+
+import numpy as np
+
+from brainkin.cohort import cells as text
+from brainkin.cohort.table import Column, first_few
+
+MAX_CLASSES = 20
+UNKNOWN = -1
+USUAL_SPELLINGS = {
+    "CN": "cn|nc|nl|hc|oc|cu|normal|control|controls|healthy|healthy control|cognitively normal|nondemented",
+    "MCI": "mci|emci|lmci|amci|mild cognitive impairment",
+    "AD": "ad|dementia|demented|alzheimer|alzheimers|alzheimer's|alzheimer's disease|alzheimers disease",
+}
+_USUAL = {spelling: name for name, spellings in USUAL_SPELLINGS.items() for spelling in spellings.split("|")}
+
+
+def usual_name(name: str | float) -> str | None:
+    """CN, MCI or AD, if this is one of their spellings."""
+    return _USUAL.get(text.fold(str(name)).replace("’", "'"))
+
+
+def code_classes(column: Column, codings: dict[str, list[str]] | None) -> tuple[list[str], np.ndarray, list[str]]:
+    """The class names, each row's class (UNKNOWN if blank or unknown), and the problems."""
+    codings = codings or _implied_codings(column)
+    if len(codings) > MAX_CLASSES:
+        problem = f"Column {column.name} has {len(codings)} different values. Group them under `classes`."
+        return [], np.full(len(column.cells), UNKNOWN), [problem]
+    by_usual_name = {usual_name(name): number for number, name in enumerate(codings) if usual_name(name)}
+    by_token = {text.token(name): number for number, name in enumerate(codings)}
+    by_token |= {text.token(code): number for number, codes in enumerate(codings.values()) for code in codes}
+    numbers = [by_token.get(value, by_usual_name.get(usual_name(value), UNKNOWN)) for value in column.tokens]
+    problems = [
+        f"{column.where(row)}: {cell!r} is none of {', '.join(codings)}. "
+        "Correct it, add it under `classes`, or leave such rows out with `select`."
+        for row, cell in enumerate(column.cells)
+        if cell and numbers[row] == UNKNOWN
+    ]
+    return list(codings), np.array(numbers, dtype=int), first_few(problems, f"column {column.name}")
+
+
+def _implied_codings(column: Column) -> dict[str, list[str]]:
+    spellings: dict[str | float, str] = {}
+    for value, cell in sorted(zip(column.tokens, column.cells, strict=True), key=lambda pair: pair[1]):
+        if cell:
+            spellings.setdefault(value, f"{value:g}" if isinstance(value, float) else cell)
+    usual = {usual_name(value) for value in spellings} - {None}
+    if len(usual) >= 2:
+        return {name: [] for name in USUAL_SPELLINGS if name in usual}
+    return {spellings[value]: [] for value in sorted(spellings, key=lambda value: (isinstance(value, str), value))}

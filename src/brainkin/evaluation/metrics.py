@@ -1,0 +1,42 @@
+"""Figures of merit. Those that take a confusion matrix also take a stack of them."""
+
+import numpy as np
+
+
+def confusion_matrix(true: np.ndarray, predicted: np.ndarray, n_classes: int) -> np.ndarray:
+    """Counts, with true classes as rows."""
+    return np.bincount(true * n_classes + predicted, minlength=n_classes**2).reshape(n_classes, n_classes)
+
+
+def accuracy(confusion: np.ndarray) -> np.ndarray:
+    return np.trace(confusion, axis1=-2, axis2=-1) / confusion.sum(axis=(-2, -1))
+
+
+def sensitivity(confusion: np.ndarray) -> np.ndarray:
+    """Per class; NaN for a class with no rows."""
+    with np.errstate(invalid="ignore"):
+        return np.diagonal(confusion, axis1=-2, axis2=-1) / confusion.sum(axis=-1)
+
+
+def specificity(confusion: np.ndarray) -> np.ndarray:
+    false_alarms = confusion.sum(axis=-2) - np.diagonal(confusion, axis1=-2, axis2=-1)
+    return 1 - false_alarms / (confusion.sum(axis=(-2, -1))[..., None] - confusion.sum(axis=-1))
+
+
+def balanced_accuracy(confusion: np.ndarray) -> np.ndarray:
+    """The mean diagonal of the row-normalised matrix, which the biomarker paper calls val(P)."""
+    return np.nanmean(sensitivity(confusion), axis=-1)
+
+
+def auc(scores: np.ndarray, is_positive: np.ndarray) -> float:
+    """The chance that a positive outscores a negative, with ties counted half."""
+    negatives, positives = np.sort(scores[~is_positive]), scores[is_positive]
+    below = np.searchsorted(negatives, positives, "left") + np.searchsorted(negatives, positives, "right")
+    return float(below.mean() / (2 * len(negatives)))
+
+
+def two_class_rate(confusion: np.ndarray, first: int, second: int, third_counts_as: int) -> float:
+    """Accuracy on two of three classes, when a prediction of the third is relabelled (the MRI paper's section 4.2)."""
+    third = 3 - first - second
+    right = confusion[first, first] + confusion[second, second] + confusion[third_counts_as, third]
+    return float(right / confusion[[first, second]].sum())

@@ -1,0 +1,96 @@
+"""Atomic writes and content hashes."""
+
+import csv
+import hashlib
+import itertools
+import json
+import os
+import re
+import uuid
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+DIGEST_LENGTH = 32
+NUMERIC = re.compile(r"[+-][\d.]+(e[+-]?\d+)?")
+
+
+@contextmanager
+def atomic(path: str | Path) -> Iterator[Path]:
+    """Yield a temporary path that replaces `path` once it is written whole."""
+    path = Path(path)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    # The name keeps its ending because numpy and nibabel choose the format by it.
+    partial = path.with_name(f".partial-{uuid.uuid4().hex}-{path.name}")
+    try:
+        yield partial
+        with partial.open("rb") as written:
+            os.fsync(written.fileno())
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def write_text(path: str | Path, text: str) -> None:
+    with atomic(path) as partial:
+        partial.write_text(text, encoding="utf-8")
+
+
+def write_json(path: str | Path, content: Any) -> None:
+    write_text(path, json.dumps(content, indent=1, ensure_ascii=False, default=_plain) + "\n")
+
+
+def read_json(path: str | Path) -> Any:
+    return json.loads(Path(path).read_text(encoding="utf-8"))
+
+
+def write_arrays(path: str | Path, compress: bool = True, **arrays: Any) -> None:
+    with atomic(path) as partial:
+        (np.savez_compressed if compress else np.savez)(partial, allow_pickle=False, **arrays)
+
+
+def read_arrays(path: str | Path) -> dict[str, np.ndarray]:
+    with Path(path).open("rb") as file, np.load(file) as arrays:
+        return dict(arrays)
+
+
+def digest(*parts: Any) -> str:
+    """A hash of numeric arrays and JSON-like values."""
+    hashed = hashlib.sha256()
+    for part in parts:
+        if isinstance(part, np.ndarray) and part.dtype.kind in "biuf":
+            hashed.update(f"{part.dtype.str}{part.shape}".encode())
+            hashed.update(part.tobytes())
+        else:
+            hashed.update(json.dumps(part, default=_plain).encode())
+    return hashed.hexdigest()[:DIGEST_LENGTH]
+
+
+def file_digest(path: str | Path) -> str:
+    with Path(path).open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, np.ndarray | np.generic):
+        return value.tolist()
+    if isinstance(value, Path):
+        return str(value)
+    raise TypeError(f"{type(value).__name__} cannot be written as JSON")
+
+
+def write_tsv(path: str | Path, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+    with atomic(path) as partial, partial.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.writer(file, delimiter="\t", lineterminator="\n")
+        writer.writerows([_cell(value) for value in row] for row in itertools.chain([header], rows))
+
+
+def _cell(value: Any) -> str:
+    if isinstance(value, float | np.floating):
+        return "" if np.isnan(value) else f"{value:.6g}"
+    text = "" if value is None else str(value)
+    # A spreadsheet runs a cell that starts like a formula, unless an apostrophe marks it as text.
+    return f"'{text}" if text.startswith(("=", "+", "-", "@", "\t", "\r")) and not NUMERIC.fullmatch(text) else text

@@ -1,0 +1,51 @@
+"""Boxes on the upright lattice that all prepared scans share."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from brainkin.imaging.volume import translation
+
+# Where the six structures lie in template millimetres. The margin is added around it.
+STRUCTURES_MM = ((-40, -49, -33), (39, 30, 30))
+
+
+@dataclass(frozen=True)
+class Box:
+    """Lattice points from `start` up to, but not including, `stop`."""
+
+    start: tuple[int, ...]
+    stop: tuple[int, ...]
+
+    @classmethod
+    def around(cls, points_mm: np.ndarray, margin_mm: float, voxel_size: float) -> "Box":
+        # Rounded first, so that a point on the lattice is not lost to floating-point error.
+        low = np.round((np.min(points_mm, axis=0) - margin_mm) / voxel_size, 3)
+        high = np.round((np.max(points_mm, axis=0) + margin_mm) / voxel_size, 3)
+        return cls(tuple(np.floor(low).astype(int).tolist()), tuple((np.floor(high).astype(int) + 1).tolist()))
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return tuple(stop - start for start, stop in zip(self.start, self.stop, strict=True))
+
+    def affine(self, voxel_size: float) -> np.ndarray:
+        return np.diag([voxel_size] * 3 + [1]) @ translation(self.start)
+
+    def __or__(self, other: "Box") -> "Box":
+        return Box(tuple(map(min, self.start, other.start)), tuple(map(max, self.stop, other.stop)))
+
+    def __and__(self, other: "Box") -> "Box":
+        return Box(tuple(map(max, self.start, other.start)), tuple(map(min, self.stop, other.stop)))
+
+    def take(self, data: np.ndarray, wanted: "Box", fill: float | None = None) -> np.ndarray:
+        """Data that fills this box, cut or extended to fill `wanted`: with `fill`, or else with its edge values."""
+        if wanted == self:
+            return data
+        shared = self & wanted
+        inner = data[tuple(map(slice, np.subtract(shared.start, self.start), np.subtract(shared.stop, self.start)))]
+        widths = np.column_stack([np.subtract(shared.start, wanted.start), np.subtract(wanted.stop, shared.stop)])
+        return np.pad(inner, widths, mode="edge") if fill is None else np.pad(inner, widths, constant_values=fill)
+
+
+def template_crop(margin_mm: float, voxel_size: float) -> Box:
+    return Box.around(np.array(STRUCTURES_MM), margin_mm, voxel_size)

@@ -1,0 +1,64 @@
+"""A scan that is ready to be registered, and its stored form."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from brainkin.files import digest, read_arrays, write_arrays
+from brainkin.imaging.grid import Box
+
+FORMAT_VERSION = 1
+
+
+@dataclass(frozen=True)
+class PreparedScan:
+    image: np.ndarray  # uint8, filling `extent`
+    labels: np.ndarray  # uint8; value s + 1 marks structures[s]
+    structures: tuple[str, ...]
+    voxel_size: float
+    extent: Box
+    region: Box  # what this scan needs registered; a pair is registered over the union of its two
+    to_grid: np.ndarray  # from the scan's own millimetres to the lattice's
+
+    @cached_property
+    def digest(self) -> str:
+        boxes = np.array([self.extent.start, self.region.start, self.region.stop], dtype=np.int64)
+        return digest(self.image, self.labels, boxes, float(self.voxel_size), self.structures)
+
+    @property
+    def volumes(self) -> np.ndarray:
+        """Cubic millimetres on the lattice, so after any correction for head size."""
+        return np.bincount(self.labels.ravel(), minlength=len(self.structures) + 1)[1:] * self.voxel_size**3
+
+    @property
+    def centre(self) -> np.ndarray:
+        """The centroid of all structures together, in the lattice's millimetres."""
+        return (np.argwhere(self.labels).mean(axis=0) + self.extent.start) * self.voxel_size
+
+    def save(self, path: Path) -> None:
+        write_arrays(
+            path,
+            format_version=FORMAT_VERSION,
+            image=self.image,
+            labels=self.labels,
+            structures=self.structures,
+            voxel_size=self.voxel_size,
+            extent=[self.extent.start, self.extent.stop],
+            region=[self.region.start, self.region.stop],
+            to_grid=self.to_grid,
+        )
+
+    @classmethod
+    def load(cls, path: Path) -> "PreparedScan":
+        stored = read_arrays(path)
+        return cls(
+            image=stored["image"],
+            labels=stored["labels"],
+            structures=tuple(stored["structures"].tolist()),
+            voxel_size=float(stored["voxel_size"]),
+            extent=Box(*map(tuple, stored["extent"].tolist())),
+            region=Box(*map(tuple, stored["region"].tolist())),
+            to_grid=stored["to_grid"],
+        )

@@ -1,0 +1,96 @@
+"""The one place that names the files of a results folder. Names may hold Snakemake's wildcards."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import quote, unquote
+
+
+def slug(name: str) -> str:
+    """A user's text as one safe part of a path, from which `unslug` gets it back."""
+    return quote(name, safe="").replace(".", "%2E").replace("%", "=")
+
+
+def unslug(part: str) -> str:
+    return unquote(part.replace("=", "%"))
+
+
+@dataclass(frozen=True)
+class Layout:
+    root: Path
+
+    def __truediv__(self, name: str) -> Path:
+        return self.root / name
+
+    def log(self, name: str) -> Path:
+        return self.root / f"logs/{name}.log"
+
+    @property
+    def simulated(self) -> Path:
+        return self.root / "simulated"
+
+    def simulated_batch(self, batch: int | str) -> Path:
+        return self.root / f"work/simulated/{batch}.done"
+
+    @property
+    def scan_list(self) -> Path:
+        return self.root / "work/mri/scans.json"
+
+    @property
+    def scan_cache(self) -> Path:
+        return self.root / "work/mri/scans"
+
+    def prepared_batch(self, batch: int | str) -> Path:
+        return self.root / f"work/mri/prepared/{batch}.json"
+
+    @property
+    def plan(self) -> Path:
+        return self.root / "work/mri/plan.json"
+
+    @property
+    def planned_pairs(self) -> Path:
+        return self.root / "work/mri/plan.npz"
+
+    def compared_batch(self, batch: int | str) -> Path:
+        return self.root / f"work/mri/compared/{batch}.done"
+
+    @property
+    def pair_store(self) -> Path:
+        return self.root / "mri/pairs"
+
+    @property
+    def divergences(self) -> Path:
+        return self.root / "mri/divergences.npz"
+
+    def design(self, study: str) -> Path:
+        return self.root / f"work/{study}/design.npz"
+
+    def fold(self, study: str, method: str, subset: str, repeat: int | str, fold: int | str) -> Path:
+        return self.root / f"work/{study}/folds/{method}/{subset}/{repeat}-{fold}.json"
+
+    def experiment(self, study: str, method: str, subset: str) -> Path:
+        return self.root / f"{study}/experiments/{method}/{subset}"
+
+    def predictions(self, study: str) -> Path:
+        return self.root / f"{study}/predictions.tsv"
+
+    @property
+    def summary(self) -> Path:
+        return self.root / "summary.json"
+
+    @property
+    def excluded(self) -> Path:
+        return self.root / "excluded.tsv"
+
+    @property
+    def provenance(self) -> Path:
+        return self.root / "provenance.json"
+
+    @property
+    def problems(self) -> Path:
+        return self.root / "logs/problems.txt"
+
+
+def bundled(name: str) -> Path:
+    """A file of the workflow, config or profiles: inside the installed package, or else in the checkout."""
+    package = Path(__file__).parent
+    return (package / "bundled" if (package / "bundled").is_dir() else package.parents[1]) / name

@@ -1,0 +1,1 @@
+"""Neighbour classifiers and feature searches, on arrays."""

@@ -1,0 +1,117 @@
+"""Classify from pairwise divergences: select features by leave-one-out, then let the neighbours vote."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from brainkin.learning.leave_one_out import correct_per_class
+from brainkin.learning.search import Scoreboard, Subset, plus_two_take_away_one
+from brainkin.learning.sso import self_smooth, without_rounding_noise
+from brainkin.learning.vote import Prediction, inverse_class_sizes, predict_by_vote
+from brainkin.similarity import kernels
+
+STEPS = tuple(step / 10 for step in range(21))
+Rows = np.ndarray | slice
+
+
+@dataclass(frozen=True)
+class Method:
+    """How one feature's divergences become nearness: (divergence, is overlap, parameters, rows) → (parameter, row, N)."""
+
+    nearness: Callable[[np.ndarray, bool, Sequence[float], Rows], np.ndarray]
+    grid: tuple[float, ...]
+    balanced: bool = True
+
+
+def _smoothed(divergence: np.ndarray, _: bool, steps: Sequence[float], rows: Rows) -> np.ndarray:
+    return without_rounding_noise(self_smooth(kernels.local_scaling(divergence), steps, rows))
+
+
+def _smoothed_as_published(divergence: np.ndarray, is_overlap: bool, steps: Sequence[float], rows: Rows) -> np.ndarray:
+    kernel = kernels.published_overlap if is_overlap else kernels.published_gaussian
+    return without_rounding_noise(self_smooth(kernel(divergence), steps, rows))
+
+
+METHODS = {
+    "sso": Method(_smoothed, STEPS),
+    "sso_published": Method(_smoothed_as_published, STEPS, balanced=False),
+    "knn": Method(_smoothed, (0.0,)),
+}
+
+
+@dataclass(frozen=True)
+class Voters:
+    """The training rows, and the rule by which they vote."""
+
+    classes: np.ndarray
+    people: np.ndarray  # whole numbers
+    n_classes: int
+    k: int
+    balanced: bool = True
+
+    @property
+    def class_weights(self) -> np.ndarray:
+        # Counted once. Recounting without the left-out person would hand their class every tie.
+        if self.balanced:
+            return inverse_class_sizes(self.classes, self.n_classes)
+        return np.full(self.n_classes, 1 / len(self.classes))
+
+    def leave_one_out(self, nearness: np.ndarray, distances: np.ndarray, subsets: list[Subset]) -> np.ndarray:
+        """Accuracy, balanced if the votes are, of each subset (rows) at each parameter (columns)."""
+        members = np.zeros((len(subsets), nearness.shape[2]), bool)
+        for row, subset in zip(members, subsets, strict=True):
+            row[list(subset)] = True
+        weights = self.class_weights
+        return correct_per_class(nearness, distances, members, self.classes, self.people, weights, self.k) @ weights
+
+    def predict(self, nearness: np.ndarray, distances: np.ndarray) -> Prediction:
+        """Both are (new row, training row). Equal nearness is ordered by distance, never by position."""
+        ranked = np.lexsort((distances, -nearness))
+        return predict_by_vote(ranked, self.classes, self.class_weights[self.classes[ranked]], self.k, self.n_classes)
+
+
+@dataclass(frozen=True)
+class Selection:
+    features: Subset
+    parameter: float
+    details: dict[str, Any]
+
+
+def select(method: Method, divergences: np.ndarray, is_overlap: np.ndarray, voters: Voters, *, search: bool) -> Selection:
+    """Choose features and the parameter from the training rows' (feature, row, row) divergences alone."""
+    n_features, n = divergences.shape[:2]
+    nearness = np.empty((n, len(method.grid), n_features, n), np.float32)
+    distances = np.empty((n, n_features, n), np.float32)
+    for feature, divergence in enumerate(divergences):
+        nearness[:, :, feature] = method.nearness(divergence, is_overlap[feature], method.grid, slice(None)).swapaxes(0, 1)
+        distances[:, feature] = kernels.scaled(divergence)
+    voters = replace(voters, balanced=method.balanced)
+    board = Scoreboard(lambda subsets: voters.leave_one_out(nearness, distances, subsets))
+    return best_selection(board, n_features, method.grid, search=search)
+
+
+def best_selection(board: Scoreboard, n_features: int, grid: Sequence[float], *, search: bool) -> Selection:
+    pool = tuple(range(n_features))
+    path = plus_two_take_away_one(board, pool) if search else [pool]
+    best = board.best(path)
+    details = {
+        "training_score": board.score(best),
+        "score_by_size": {len(s): board.score(s) for s in sorted(path, key=board.order, reverse=True)},
+        "score_by_parameter": dict(zip(grid, board.scores[best].tolist(), strict=True)),
+    }
+    return Selection(best, grid[board.parameter(best)], details)
+
+
+def predict(
+    method: Method, selection: Selection, divergences: np.ndarray, is_overlap: np.ndarray, voters: Voters
+) -> Prediction:
+    """Classify the rows of `divergences` that follow the training rows. They take part in diffusion, unlabelled."""
+    n = len(voters.classes)
+    new, chosen = slice(n, None), selection.features
+    nearness = sum(method.nearness(divergences[f], is_overlap[f], [selection.parameter], new)[0, :, :n] for f in chosen)
+    distances = sum(kernels.scaled(divergences[f])[new, :n] for f in chosen)
+    prediction = replace(voters, balanced=method.balanced).predict(np.asarray(nearness), np.asarray(distances))
+    vanished = int((np.count_nonzero(nearness, axis=1) < min(voters.k, n)).sum())
+    return replace(prediction, details={"rows_with_vanished_affinity": vanished})

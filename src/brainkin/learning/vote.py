@@ -1,0 +1,56 @@
+"""The k-nearest-neighbour vote that both studies share."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from brainkin.compiled import exact
+
+TIE = 1e-9
+
+
+@dataclass(frozen=True)
+class Prediction:
+    classes: np.ndarray
+    shares: np.ndarray  # rows × classes
+    neighbours: list[list[int]]  # for each row, the training rows that voted, nearest first
+    details: dict[str, Any] = field(default_factory=dict)  # what was chosen, and why
+
+
+@exact
+def vote(classes: np.ndarray, weights: np.ndarray, k: int, tally: np.ndarray) -> tuple[int, int]:
+    """The winner among neighbours given nearest first, and how many it took. A tie takes in one more at a time.
+
+    If the neighbours run out, the count is 0 and the tied class with the nearest member wins.
+    """
+    tally[:] = 0
+    for taken in range(1, len(classes) + 1):
+        tally[classes[taken - 1]] += weights[taken - 1]
+        if taken < k and taken < len(classes):
+            continue
+        leader, runner_up = 0, -1.0
+        for other in range(1, len(tally)):
+            runner_up = max(runner_up, min(tally[other], tally[leader]))
+            leader = other if tally[other] > tally[leader] else leader
+        if runner_up < tally[leader] * (1 - TIE):
+            return leader, taken
+    for nearest in classes:
+        if tally[nearest] >= tally.max() * (1 - TIE):
+            return nearest, 0
+    return 0, 0
+
+
+def predict_by_vote(ranked: np.ndarray, classes: np.ndarray, weights: np.ndarray, k: int, n_classes: int) -> Prediction:
+    """Vote in each row of `ranked`, which lists training rows nearest first. `weights` has the same shape."""
+    winners, tallies, voters = np.empty(len(ranked), int), np.empty((len(ranked), n_classes)), []
+    for row, neighbours in enumerate(ranked):
+        winners[row], taken = vote(classes[neighbours], np.ascontiguousarray(weights[row]), k, tallies[row])
+        voters.append(neighbours[: taken or k].tolist())
+    return Prediction(winners, tallies / tallies.sum(axis=1, keepdims=True), voters)
+
+
+def inverse_class_sizes(classes: np.ndarray, n_classes: int) -> np.ndarray:
+    """Weights under which every class present sums to the same total, and all of them to one."""
+    sizes = np.bincount(classes, minlength=n_classes)
+    return np.divide(1, sizes * np.count_nonzero(sizes), out=np.zeros(n_classes), where=sizes > 0)

@@ -1,0 +1,1 @@
+"""The stages of the MRI study, from files on disk to divergences."""

@@ -1,0 +1,44 @@
+"""Checks that need all of a study's prepared scans at once."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from brainkin.imaging.grid import Box
+from brainkin.imaging.prepared import PreparedScan
+
+OFF_GRID_MM = 20
+# Between what a re-saved copy of a scan reaches and what a rescan of the same head does.
+SAME_SCAN_CORRELATION = 0.985
+THUMBNAIL_VOXELS = 20_000
+
+
+def off_grid_problems(entries: list[dict[str, Any]]) -> list[str]:
+    """With `align: none`, the scans must really lie on top of each other."""
+    centres = np.array([entry["centre"] for entry in entries])
+    distances = np.linalg.norm(centres - np.median(centres, axis=0), axis=1)
+    return [
+        f"{entry['id']}: its structures lie {distance:.0f} mm from the other scans'. "
+        "`align: none` needs scans that are already aligned; use `affine`, or `centre` for crops."
+        for entry, distance in zip(entries, distances, strict=True)
+        if distance > OFF_GRID_MM
+    ]
+
+
+def duplicate_scan_problems(entries: list[dict[str, Any]], people: np.ndarray, cache: Path) -> list[str]:
+    """One scan under two people would be its own nearest neighbour across folds."""
+    box = PreparedScan.load(cache / entries[0]["file"]).region
+    thumbnails = np.array([_thumbnail(PreparedScan.load(cache / entry["file"]), box) for entry in entries])
+    alike = (np.corrcoef(thumbnails, dtype=np.float32) > SAME_SCAN_CORRELATION) & (people[:, None] != people)
+    return [
+        f"{entries[i]['id']} and {entries[j]['id']} are the same scan, which would leak across folds. "
+        "Remove one, or give both the same value in the person column."
+        for i, j in np.argwhere(np.triu(alike))
+    ]
+
+
+def _thumbnail(scan: PreparedScan, box: Box) -> np.ndarray:
+    image = scan.extent.take(scan.image, box)
+    step = max(1, round((image.size / THUMBNAIL_VOXELS) ** (1 / 3)))
+    return image[::step, ::step, ::step].ravel()

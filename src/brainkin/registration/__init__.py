@@ -1,0 +1,1 @@
+"""Symmetric diffeomorphic registration of two images on one grid."""

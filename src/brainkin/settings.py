@@ -1,0 +1,184 @@
+"""Every key of a study's config. `config/README.md` explains them; the JSON schema is generated from here."""
+
+import re
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Discriminator,
+    Field,
+    Tag,
+    ValidationInfo,
+    model_validator,
+)
+
+from brainkin.schemes import SCHEMES, Scheme
+
+PLACEHOLDER = re.compile(r"\{([^{}]+)\}")
+MAX_STRUCTURES = 64
+
+
+def _from_config_folder(path: Path, info: ValidationInfo) -> Path:
+    return (info.context or {}).get("folder", Path.cwd()) / path.expanduser()
+
+
+def _as_list(value: Any) -> Any:
+    return value if isinstance(value, list | tuple) else [] if value is None else [value]
+
+
+def _as_set(value: Any) -> Any:
+    values = _as_list(value)
+    return [item for at, item in enumerate(values) if item not in values[:at]]
+
+
+def _either(mapping: Any, other: Any) -> Any:
+    """A union that is told apart by whether the value is a mapping, so that errors speak of one side only."""
+    choose = Discriminator(lambda value: "<mapping>" if isinstance(value, dict | BaseModel) else "<other>")
+    return Annotated[Annotated[mapping, Tag("<mapping>")] | Annotated[other, Tag("<other>")], choose]
+
+
+def _keys_as_mapping(value: Any) -> Any:
+    return value if isinstance(value, dict) else {name: name for name in _as_list(value)}
+
+
+def _classes_as_mapping(value: Any) -> Any:
+    return {name: [] for name in value} if isinstance(value, list) else value
+
+
+Location = Annotated[Path, AfterValidator(_from_config_folder)]
+Texts = Annotated[list[str], BeforeValidator(_as_list)]
+Count = Annotated[int, Field(ge=1, le=10_000)]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(
+        extra="forbid", frozen=True, coerce_numbers_to_str=True, serialize_by_alias=True, allow_inf_nan=False
+    )
+
+
+class Range(Section):
+    min: float | None = None
+    max: float | None = None
+
+    def holds(self, value: float) -> bool:
+        low, high = (-float("inf") if self.min is None else self.min), (float("inf") if self.max is None else self.max)
+        return bool(low <= value <= high)
+
+
+Condition = Range | list[str]
+Conditions = dict[str, _either(Range, Texts)]  # type: ignore[valid-type]
+
+
+class Join(Section):
+    file: Location
+    keys: Annotated[dict[str, str], BeforeValidator(_keys_as_mapping)] = {}
+    columns: Texts | None = None
+    select: Conditions = {}
+
+
+class Columns(Section):
+    id: str = "participant_id"
+    class_: str = Field("diagnosis", alias="class")
+    person: str = "person"
+    age: str = "age"
+    sex: str = "sex"
+
+    @property
+    def chosen(self) -> set[str]:
+        """The roles that the user named. Their columns must exist; the others are used if they do."""
+        return {role for role, name in self.model_dump().items() if name != Columns().name_of(role)}
+
+    def name_of(self, role: str) -> str:
+        return self.model_dump()[role]
+
+
+class Registration(Section):
+    engine: Literal["native", "ants"] = "native"
+    pairs_per_job: Annotated[int, Field(ge=1)] | Literal["auto"] = "auto"
+
+
+LabelMap = Annotated[
+    dict[Annotated[str, Field(pattern=r"^[\w -]+$")], Annotated[list[int], BeforeValidator(_as_list), Field(min_length=1)]],
+    Field(min_length=1, max_length=MAX_STRUCTURES),
+]
+SchemeName = Literal["freesurfer", "first", "lpba40", "neurite", "neuromorphometrics"]
+MriMethod = Literal["sso", "sso_published", "knn"]
+
+
+class Mri(Section):
+    t1w: str = "{t1w}"
+    labels: str = "{labels}"
+    label_scheme: _either(LabelMap, SchemeName) = "freesurfer"  # type: ignore[valid-type]
+    align: Literal["affine", "rigid", "centre", "none"] = "affine"
+    voxel_size: float = Field(1.0, ge=0.5, le=4)
+    margin: float = Field(8.0, ge=2, le=60)
+    store: Location | None = None
+    registration: Registration = Registration()
+    methods: Annotated[list[MriMethod], BeforeValidator(_as_set)] = ["sso", "sso_published", "knn"]
+    subsets: dict[str, Texts] = {}
+    k: Count = 10
+    folds: Count = Field(10, ge=2)
+    repeats: Count = 1
+
+    @property
+    def scheme(self) -> Scheme:
+        return SCHEMES[self.label_scheme] if isinstance(self.label_scheme, str) else self.label_scheme
+
+    @model_validator(mode="after")
+    def _structures_are_disjoint(self) -> Self:
+        numbers = [number for numbers in self.scheme.values() for number in numbers]
+        if 0 in numbers or len(set(numbers)) < len(numbers):
+            raise ValueError("in `label_scheme`, a number may belong to one structure only, and 0 to none")
+        return self
+
+
+class Simulate(Section):
+    scans_per_class: int = Field(12, ge=0, le=10_000)
+    rows_per_class: tuple[Count, Count, Count] = (1, 1, 1)
+    voxel_size: float = Field(2.0, ge=1, le=3)
+    sources: Location | None = None
+    effect: Literal["atrophy", "shape"] = "atrophy"
+    strength: float = Field(1.0, ge=0, le=1.5)
+
+
+class Settings(Section):
+    participants: Location | None = None
+    simulate: Simulate | None = None
+    join: Annotated[list[Join], BeforeValidator(_as_list)] = []
+    columns: Columns = Columns()
+    missing: dict[str, Texts] = {}
+    select: Conditions = {}
+    classes: Annotated[dict[str, Texts] | None, BeforeValidator(_classes_as_mapping)] = None
+    seed: int = Field(0, ge=0, lt=2**31)
+    mri: Mri | None = None
+    folder: Location = Field(Path(), validate_default=True, description="Where relative paths start")
+    output: str = Field("results", description="The results folder, from the working directory")
+
+    @model_validator(mode="after")
+    def _is_a_study(self) -> Self:
+        if (self.participants is None) == (self.simulate is None):
+            raise ValueError("give either `participants`, the table of people, or `simulate`")
+        if self.mri is None:
+            raise ValueError("give an `mri` section")
+        return self
+
+    @property
+    def studies(self) -> dict[str, Mri]:
+        """The studies that classify, each with the section that sets its methods and folds."""
+        return {name: section for name, section in {"mri": self.mri}.items() if section and section.methods}
+
+    @property
+    def classifies(self) -> bool:
+        return bool(self.studies)
+
+    @property
+    def column_names(self) -> list[str]:
+        """Names that the config expects in some table's header."""
+        names = [*self.columns.model_dump().values(), *self.select, *(key for join in self.join for key in join.keys)]
+        if self.mri:
+            names += PLACEHOLDER.findall(self.mri.t1w + self.mri.labels)
+        return names

@@ -1,0 +1,1 @@
+"""How unlike two scans are, and the kernels that turn this into affinity."""

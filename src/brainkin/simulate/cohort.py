@@ -1,0 +1,42 @@
+"""Write a simulated cohort's files."""
+
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from brainkin.cohort.reading import read_table
+from brainkin.files import write_tsv
+from brainkin.imaging.volume import Volume, read_labels, read_volume
+from brainkin.schemes import STRUCTURES, Scheme
+from brainkin.settings import Simulate
+from brainkin.simulate import anatomy
+from brainkin.simulate.people import simulate_people
+from brainkin.simulate.scans import Effect, plant, vary
+
+
+def write_batch(settings: Simulate, scheme: Scheme, seed: int, folder: Path, batch: int, n_batches: int) -> None:
+    """Write every `n_batches`-th scan. A scan depends on the seed and its number, not on the batching."""
+    columns, people = simulate_people(settings, seed)
+    if batch == 0:
+        write_tsv(folder / "participants.tsv", list(columns), zip(*columns.values(), strict=True))
+    for person in people[batch::n_batches]:
+        image, labels = _source(settings.sources, person.number, scheme)
+        image, labels = plant(image, labels, scheme, Effect(settings.effect, person.effect_size))
+        scan = vary(image, labels, settings.voxel_size, np.random.default_rng([seed, 1, person.number]))
+        row = columns["participant_id"].index(person.id)
+        for volume, column in zip(scan, ("t1w", "labels"), strict=True):
+            volume.save(folder / columns[column][row])
+
+
+def _source(sources: Path | None, number: int, scheme: Scheme) -> tuple[Volume, Volume]:
+    if sources is None:
+        return _template(tuple((name, numbers[0]) for name, numbers in scheme.items()))
+    table = read_table(sources, ("t1w", "labels"))
+    t1w, labels = (sources.parent / table[column].cells[number % len(table)] for column in ("t1w", "labels"))
+    return read_volume(t1w), read_labels(labels)
+
+
+@cache
+def _template(numbering: tuple[tuple[str, int], ...]) -> tuple[Volume, Volume]:
+    return anatomy.labelled_template({name: number for name, number in numbering if name in STRUCTURES})

@@ -1,0 +1,1 @@
+"""A whole study: its checked inputs, the jobs that the workflow runs, and the results that they write."""

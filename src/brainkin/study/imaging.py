@@ -1,0 +1,86 @@
+"""The image stages as steps from files to files.
+
+The costly ones run as `python -m brainkin.study.imaging STEP RESULTS LOG BATCH`. Snakemake reruns a `script:` rule
+when the package is reinstalled, but not a `shell:` rule.
+"""
+
+import shutil
+import sys
+import uuid
+from pathlib import Path
+
+import numpy as np
+
+from brainkin.errors import Problems
+from brainkin.files import read_arrays, read_json, write_arrays, write_json, write_text
+from brainkin.layout import Layout
+from brainkin.mri import agreement
+from brainkin.mri.gather import gather
+from brainkin.mri.pairs import Pairs
+from brainkin.mri.scans import prepare_sources, recipe_of
+from brainkin.mri.sources import Source
+from brainkin.progress import duration, log
+from brainkin.settings import Mri
+from brainkin.study.inputs import Inputs
+from brainkin.study.jobs import logged
+
+
+def list_scans(inputs: Inputs, n_batches: int) -> None:
+    assert inputs.settings.mri
+    batches = [[vars(source) for source in inputs.sources[batch::n_batches]] for batch in range(n_batches)]
+    write_json(inputs.layout.scan_list, {"mri": inputs.settings.mri.model_dump(mode="json"), "batches": batches})
+
+
+def prepare(layout: Layout, batch: int) -> None:
+    listed = read_json(layout.scan_list)
+    sources = [Source(row["id"], Path(row["t1w"]), Path(row["labels"])) for row in listed["batches"][batch]]
+    entries = prepare_sources(sources, recipe_of(Mri.model_validate(listed["mri"])), layout.scan_cache)
+    write_json(layout.prepared_batch(batch), entries)
+
+
+def plan(inputs: Inputs, prepared: list[str]) -> None:
+    """List all the scans' problems, or else the pairs that the store lacks."""
+    layout, mri, cohort = inputs.layout, inputs.settings.mri, inputs.cohorts["mri"]
+    assert mri
+    by_id = {entry["id"]: entry for path in prepared for entry in read_json(path)}
+    problems = Problems()
+    problems.add(*(problem for name in cohort.ids for problem in by_id[name]["problems"]))
+    sound = np.array([not by_id[name]["problems"] for name in cohort.ids])
+    entries = [by_id[name] for name in cohort.ids[sound]]
+    if len(entries) > 1:
+        problems.add(*(agreement.off_grid_problems(entries) if mri.align == "none" else []))
+        if mri.methods:
+            problems.add(*agreement.duplicate_scan_problems(entries, cohort.people[sound], layout.scan_cache))
+    problems.raise_any()
+    pairs = Pairs(mri, entries, layout.scan_cache, mri.store or layout.pair_store)
+    missing = pairs.missing()
+    n_batches = pairs.batch_count(len(missing))
+    if len(missing):
+        cost = duration(len(missing) * pairs.seconds_each)
+        log.info("Registering %s pairs in %s jobs: about %s of CPU time.", f"{len(missing):,}", n_batches, cost)
+    shutil.rmtree(layout.compared_batch(0).parent, ignore_errors=True)
+    write_arrays(layout.planned_pairs, pairs=missing)
+    content = {"id": uuid.uuid4().hex[:8], "batches": n_batches, "mri": mri.model_dump(mode="json"), "entries": entries}
+    write_json(layout.plan, content)
+
+
+def planned_pairs(layout: Layout) -> Pairs:
+    planned = read_json(layout.plan)
+    mri = Mri.model_validate(planned["mri"])
+    return Pairs(mri, planned["entries"], layout.scan_cache, mri.store or layout.pair_store)
+
+
+def compare(layout: Layout, batch: int) -> None:
+    planned, missing = read_json(layout.plan), read_arrays(layout.planned_pairs)["pairs"]
+    planned_pairs(layout).compute(np.array_split(missing, planned["batches"])[batch], planned["id"], len(missing))
+    write_text(layout.compared_batch(batch), "")
+
+
+def write_divergences(layout: Layout) -> None:
+    gather(planned_pairs(layout)).save(layout.divergences)
+
+
+if __name__ == "__main__":
+    step, results, log_file, number = sys.argv[1:]
+    with logged(log_file, Layout(Path(results))):
+        {"prepare": prepare, "compare": compare}[step](Layout(Path(results)), int(number))

@@ -1,0 +1,49 @@
+"""Start Snakemake on a study, with the results folder as its working directory."""
+
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+from brainkin.config import read_config
+from brainkin.errors import InputError
+from brainkin.files import digest, write_json
+from brainkin.layout import Layout, bundled
+from brainkin.progress import log
+from brainkin.study.inputs import Inputs, read_inputs
+
+
+def launch(config: Path, out: Path, cores: str, options: list[str]) -> int:
+    inputs = read_inputs(read_config(config) | {"output": "."}, config.parent)
+    layout = Layout(out.absolute())
+    _refuse_to_overwrite(inputs, layout)
+    resolved = inputs.settings.model_dump(mode="json")
+    # Named by content: jobs on a cluster read it late, and a second run must not change it under them.
+    resolved_file = layout / f"work/config/{digest(resolved)[:12]}.json"
+    write_json(resolved_file, resolved)
+    command = [sys.executable, "-m", "snakemake", *options, "--snakefile", bundled("workflow/Snakefile")]
+    command += ["--directory", layout.root, "--configfile", resolved_file, "--cores", cores]
+    command += ["--workflow-profile", bundled("profiles/default")]
+    status = _wait_for(command)
+    if status and layout.problems.exists():
+        raise InputError(*layout.problems.read_text(encoding="utf-8").splitlines())
+    if not status and layout.summary.exists():
+        log.info("Results: %s", layout.root)
+    return status
+
+
+def _refuse_to_overwrite(inputs: Inputs, layout: Layout) -> None:
+    """Snakemake deletes outputs before it makes them, so none may be a file of the user's."""
+    if (layout / "work/config").exists() or (layout / "work/lock").exists():
+        return
+    outputs = [layout.summary, layout.excluded, layout.provenance, *map(layout.predictions, inputs.settings.studies)]
+    if taken := [path.name for path in outputs if path.exists()]:
+        raise InputError(f"{layout.root} holds {', '.join(taken)}, which brainkin did not write. Choose another --out.")
+
+
+def _wait_for(command: list[str | Path]) -> int:
+    with subprocess.Popen(command) as process:
+        # Ctrl-C reaches Snakemake from the terminal, and it needs time to cancel its jobs.
+        signal.signal(signal.SIGINT, signal.SIG_IGN)
+        signal.signal(signal.SIGTERM, lambda *_: process.terminate())
+        return process.wait()

@@ -1,0 +1,45 @@
+"""What `brainkin check` says of a sound study: class counts, time and disk."""
+
+import math
+from collections import Counter
+
+import numpy as np
+
+from brainkin.cohort.people import Cohort
+from brainkin.imaging.grid import template_crop
+from brainkin.mri.store import PairStore
+from brainkin.progress import duration
+from brainkin.registration.engines import SECONDS_PER_MEGAVOXEL
+from brainkin.settings import Mri
+from brainkin.similarity.measures import MEASURES
+from brainkin.study.inputs import Inputs
+
+PREPARATION_SECONDS = 2.5
+
+
+def overview(inputs: Inputs) -> list[str]:
+    lines = ["No problems found." + " The cohort is simulated." * inputs.is_simulated]
+    for study, cohort in inputs.cohorts.items():
+        lines += ["", *_counts(study, cohort)]
+        if study == "mri" and inputs.settings.mri:
+            lines += _imaging_costs(inputs.settings.mri, len(cohort))
+    return lines
+
+
+def _counts(study: str, cohort: Cohort) -> list[str]:
+    lines = [f"{study}: {len(cohort):,} rows of {len(set(cohort.people)):,} people"]
+    if "person" in cohort.role_columns and len(set(cohort.people)) < len(cohort):
+        lines[0] += f", grouped by {cohort.role_columns['person']}"
+    if cohort.class_names:
+        sizes = np.bincount(cohort.classes, minlength=len(cohort.class_names))
+        lines.append("  classes: " + ", ".join(f"{name} {n}" for name, n in zip(cohort.class_names, sizes, strict=True)))
+    reasons = Counter(reason.partition(" is ")[0] for _, reason in cohort.excluded)
+    return lines + [f"  left out: {count:,} ({reason})" for reason, count in reasons.most_common()]
+
+
+def _imaging_costs(mri: Mri, n: int) -> list[str]:
+    voxels, pairs = math.prod(template_crop(mri.margin, mri.voxel_size).shape), n * (n - 1) // 2
+    seconds = n * PREPARATION_SECONDS + pairs * SECONDS_PER_MEGAVOXEL[mri.registration.engine] * voxels / 1e6
+    matrices = n * n * 8 * (3 * len(mri.scheme) + 2)
+    size = n * voxels + pairs * PairStore.record_bytes((2, len(MEASURES), len(mri.scheme))) + matrices
+    return [f"  {pairs:,} pairs: about {duration(seconds)} of CPU time and {math.ceil(size / 1e6):,} MB of disk"]

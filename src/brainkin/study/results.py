@@ -1,0 +1,80 @@
+"""Collect the folds into predictions, a summary, and the record of what was run."""
+
+import platform
+from collections.abc import Iterator
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from brainkin.evaluation.design import Design
+from brainkin.evaluation.outcomes import Outcome
+from brainkin.files import file_digest, read_json, write_json, write_tsv
+from brainkin.layout import Layout, unslug
+from brainkin.study.inputs import Inputs, experiments
+from brainkin.subsets import ALL
+
+FORMAT_VERSION = 1
+PACKAGES = ("brainkin", "snakemake", "antspyx", "nibabel", "numpy", "scipy", "numba", "scikit-learn", "imbalanced-learn")
+
+Outcomes = dict[tuple[str, str], Outcome]  # by method and subset
+
+
+def load_outcomes(layout: Layout, study: str, wanted: list[tuple[str, str]]) -> Outcomes:
+    design = Design.load(layout.design(study))
+    return {
+        key: Outcome(design, [read_json(layout.fold(study, *key, *fold)) for fold in design.all_folds()]) for key in wanted
+    }
+
+
+def write_predictions(path: Path, outcomes: Outcomes) -> None:
+    design = next(iter(outcomes.values())).design
+    ids, names = design.ids.tolist(), design.class_names.tolist()
+
+    def rows() -> Iterator[list[Any]]:
+        for (method, subset), outcome in outcomes.items():
+            for fold in outcome.folds:
+                place = [method, unslug(subset), fold["repeat"], fold["fold"]]
+                columns = (fold[key] for key in ("rows", "predicted", "shares", "neighbours"))
+                for row, predicted, shares, neighbours in zip(*columns, strict=True):
+                    nearest = ";".join(ids[neighbour] for neighbour in neighbours)
+                    yield [ids[row], *place, names[design.classes[row]], names[predicted], *shares, nearest]
+
+    header = ["participant_id", "method", "subset", "repeat", "fold", "true", "predicted"]
+    write_tsv(path, [*header, *(f"share_{name}" for name in names), "neighbours"], rows())
+
+
+def write_results(inputs: Inputs) -> None:
+    layout, summary = inputs.layout, {}
+    for study in inputs.settings.studies:
+        outcomes = load_outcomes(layout, study, experiments(inputs.settings, study))
+        write_predictions(layout.predictions(study), outcomes)
+        summary[study] = _study_summary(outcomes, inputs.is_simulated)
+    write_json(layout.summary, summary)
+    left_out = [(name, study, reason) for study, cohort in inputs.cohorts.items() for name, reason in cohort.excluded]
+    write_tsv(layout.excluded, ["participant_id", "study", "reason"], sorted(left_out))
+    write_json(layout.provenance, _provenance(inputs))
+
+
+def _study_summary(outcomes: Outcomes, is_simulated: bool) -> dict[str, Any]:
+    summary: dict[str, Any] = {}
+    for (method, subset), outcome in outcomes.items():
+        if subset == ALL:
+            summary[method] = {**outcome.figures(), "simulated": is_simulated, "subsets": {}}
+        else:
+            summary[method]["subsets"][unslug(subset)] = outcome.figures()
+    return summary
+
+
+def _provenance(inputs: Inputs) -> dict[str, Any]:
+    settings = inputs.settings
+    tables = [path for path in (settings.participants, *(join.file for join in settings.join)) if path]
+    hashes = {str(path): file_digest(path) for path in tables}
+    for entry in read_json(inputs.layout.plan)["entries"] if settings.mri else ():
+        hashes |= entry["inputs"]
+    return {
+        "format_version": FORMAT_VERSION,
+        "simulated": inputs.is_simulated,
+        "config": settings.model_dump(mode="json"),
+        "versions": {"python": platform.python_version(), **{name: version(name) for name in PACKAGES}},
+        "sha256": hashes,
+    }

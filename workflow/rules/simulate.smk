@@ -1,0 +1,11 @@
+rule simulate:
+    """Make one batch of simulated scans."""
+    output:
+        touch(layout.simulated_batch("{batch}")),
+    log:
+        layout.log("simulate/{batch}"),
+    params:
+        batches=planning.scan_batches(inputs),
+        state=[config["simulate"], settings.seed, settings.mri.scheme],
+    script:
+        "../scripts/simulate.py"

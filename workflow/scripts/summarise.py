@@ -1,0 +1,6 @@
+from brainkin.study.inputs import inputs_of
+from brainkin.study.jobs import job
+from brainkin.study.results import write_results
+
+with job(snakemake) as (settings, _):
+    write_results(inputs_of(settings))
