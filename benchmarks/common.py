@@ -47,7 +47,18 @@ def run_study(config: dict[str, Any], out: Path, cores: int = 2, *targets: str) 
     """`brainkin run`, with the wall and CPU seconds of all its processes, and the largest process so far in MB."""
     out.mkdir(parents=True, exist_ok=True)
     (out / "study.yaml").write_text(yaml.safe_dump(config, sort_keys=False))
-    command = [sys.executable, "-m", "brainkin", "run", out / "study.yaml", "--out", out, "--cores", str(cores), *targets]
+    command = [
+        sys.executable,
+        "-m",
+        "brainkin",
+        "run",
+        out / "study.yaml",
+        "--out",
+        out,
+        "--cores",
+        str(cores),
+        *targets,
+    ]
     before, start = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter()
     with (out / "run.log").open("w") as log:
         subprocess.run(command, check=True, stdout=log, stderr=log)

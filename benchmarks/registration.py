@@ -80,7 +80,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--ants-timed", type=int, default=2, help="pairs on which ANTs is timed")
     timed = {"ants": parser.parse_args().ants_timed, "greedy": len(PAIRS), "native": len(PAIRS)}
-    pairs, wide = ([[common.prepared_miccai(name, margin) for name in pair] for pair in PAIRS] for margin in (8.0, 16.0))
+    pairs, wide = (
+        [[common.prepared_miccai(name, margin) for name in pair] for pair in PAIRS] for margin in (8.0, 16.0)
+    )
     results, megabytes = {}, {}
     for engine, fresh in timed.items():
         with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as worker:
@@ -89,12 +91,25 @@ def main() -> None:
     for engine, found in results.items():
         seconds, native = (column(part[: timed[engine]], "seconds").mean() for part in (found, results["native"]))
         accuracy = [f"{column(found, 'dice').mean():.4f}", int(column(found, "folded").sum())]
-        rows.append([engine, seconds, f"{seconds / native:.0f}", *accuracy, column(found, "inverse_error").mean(), megabytes[engine]])
+        rows.append(
+            [
+                engine,
+                seconds,
+                f"{seconds / native:.0f}",
+                *accuracy,
+                column(found, "inverse_error").mean(),
+                megabytes[engine],
+            ]
+        )
     common.print_table(["Engine", "CPU s a pair", "× native", "Dice", "Folded", "Inverse error, mm", "Peak MB"], rows)
     others = {"ANTs": results["ants"], "native, margin doubled": run_engine("native", wide, len(PAIRS))[0]}
     common.print_table(
         ["native against", "Divergence", "Spearman", "Median ratio", "Median change"],
-        ([title, name, *agreement(results["native"], other, name)] for title, other in others.items() for name in COMPARED),
+        (
+            [title, name, *agreement(results["native"], other, name)]
+            for title, other in others.items()
+            for name in COMPARED
+        ),
     )
 
 

@@ -17,7 +17,9 @@ import ants
 
 def to_ants(data: np.ndarray, spacing: Any, origin: Any = (0, 0, 0)) -> Any:
     """An image whose physical axes are the array's own, so that results need no RAS to LPS flip."""
-    return ants.from_numpy(data.astype(np.float32), spacing=tuple(map(float, spacing)), origin=tuple(map(float, origin)))
+    return ants.from_numpy(
+        data.astype(np.float32), spacing=tuple(map(float, spacing)), origin=tuple(map(float, origin))
+    )
 
 
 @contextmanager

@@ -117,7 +117,7 @@ def _key_path(content: Any, fault: Any) -> list[Any]:
 def _known_keys(path: tuple[Any, ...]) -> list[str]:
     sections = {name.lower(): value for name, value in vars(model).items() if hasattr(value, "model_fields")}
     parents = [step for step in path[:-1] if isinstance(step, str)]
-    section = sections.get(parents[-1].lower(), model.Range) if parents else Settings
+    section = (sections | {"features": model.AllExcept}).get(parents[-1].lower(), model.Range) if parents else Settings
     return [field.alias or name for name, field in section.model_fields.items()]
 
 
@@ -152,3 +152,9 @@ def _mend(content: Any, path: tuple[Any, ...], fault: Any) -> bool:
     if fault["type"] == "extra_forbidden" and (closest := _closest_key(path)):
         content.setdefault(closest, value)
     return True
+
+
+def schema_text() -> str:
+    """The content of workflow/schemas/config.schema.yaml, for editors and for the Snakemake catalog."""
+    schema = {"$schema": "https://json-schema.org/draft/2020-12/schema", **Settings.model_json_schema()}
+    return "# Written by `make schema` from src/brainkin/settings.py.\n" + yaml.safe_dump(schema, sort_keys=False)

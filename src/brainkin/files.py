@@ -82,7 +82,11 @@ def _plain(value: Any) -> Any:
     raise TypeError(f"{type(value).__name__} cannot be written as JSON")
 
 
-def write_tsv(path: str | Path, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+def write_tsv(
+    path: str | Path, header: Sequence[str], rows: Iterable[Sequence[Any]], *, simulated: bool = False
+) -> None:
+    if simulated:
+        header, rows = [*header, "simulated"], ([*row, "yes"] for row in rows)
     with atomic(path) as partial, partial.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file, delimiter="\t", lineterminator="\n")
         writer.writerows([_cell(value) for value in row] for row in itertools.chain([header], rows))

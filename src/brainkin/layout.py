@@ -61,6 +61,18 @@ class Layout:
     def divergences(self) -> Path:
         return self.root / "mri/divergences.npz"
 
+    @property
+    def panel(self) -> Path:
+        return self.root / "work/biomarkers/panel.npz"
+
+    @property
+    def ranking(self) -> Path:
+        return self.root / "work/biomarkers/ranking.json"
+
+    @property
+    def subsets(self) -> Path:
+        return self.root / "biomarkers/subsets.tsv"
+
     def design(self, study: str) -> Path:
         return self.root / f"work/{study}/design.npz"
 

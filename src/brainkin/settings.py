@@ -2,7 +2,7 @@
 
 import re
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import (
     AfterValidator,
@@ -102,10 +102,14 @@ class Registration(Section):
 
 
 LabelMap = Annotated[
-    dict[Annotated[str, Field(pattern=r"^[\w -]+$")], Annotated[list[int], BeforeValidator(_as_list), Field(min_length=1)]],
+    dict[
+        Annotated[str, Field(pattern=r"^[\w -]+$")],
+        Annotated[list[int], BeforeValidator(_as_list), Field(min_length=1)],
+    ],
     Field(min_length=1, max_length=MAX_STRUCTURES),
 ]
 SchemeName = Literal["freesurfer", "first", "lpba40", "neurite", "neuromorphometrics"]
+BiomarkerMethod = Literal["auto", "smote_knn", "logistic"]
 MriMethod = Literal["sso", "sso_published", "knn"]
 
 
@@ -136,6 +140,23 @@ class Mri(Section):
         return self
 
 
+class AllExcept(Section):
+    all_except: Texts
+
+
+class Biomarkers(Section):
+    features: _either(AllExcept, Texts)  # type: ignore[valid-type]
+    categorical: Texts = []
+    subsets: dict[str, Texts] = {}
+    methods: Annotated[list[BiomarkerMethod], BeforeValidator(_as_set), Field(min_length=1)] = list(
+        get_args(BiomarkerMethod)
+    )
+    sampling: Literal["smote", "borderline_smote", "undersample", "none"] = "smote"
+    weighted_votes: bool = False
+    folds: Count = Field(5, ge=2)
+    repeats: Count = 2
+
+
 class Simulate(Section):
     scans_per_class: int = Field(12, ge=0, le=10_000)
     rows_per_class: tuple[Count, Count, Count] = (1, 1, 1)
@@ -155,6 +176,7 @@ class Settings(Section):
     classes: Annotated[dict[str, Texts] | None, BeforeValidator(_classes_as_mapping)] = None
     seed: int = Field(0, ge=0, lt=2**31)
     mri: Mri | None = None
+    biomarkers: Biomarkers | None = None
     folder: Location = Field(Path(), validate_default=True, description="Where relative paths start")
     output: str = Field("results", description="The results folder, from the working directory")
 
@@ -162,18 +184,23 @@ class Settings(Section):
     def _is_a_study(self) -> Self:
         if (self.participants is None) == (self.simulate is None):
             raise ValueError("give either `participants`, the table of people, or `simulate`")
-        if self.mri is None:
-            raise ValueError("give an `mri` section")
+        if self.mri is None and self.biomarkers is None:
+            raise ValueError("give an `mri` section, a `biomarkers` section, or both")
         return self
 
     @property
-    def studies(self) -> dict[str, Mri]:
+    def studies(self) -> dict[str, Mri | Biomarkers]:
         """The studies that classify, each with the section that sets its methods and folds."""
-        return {name: section for name, section in {"mri": self.mri}.items() if section and section.methods}
+        sections = {"mri": self.mri, "biomarkers": self.biomarkers}
+        return {name: section for name, section in sections.items() if section and section.methods}
 
     @property
     def classifies(self) -> bool:
         return bool(self.studies)
+
+    @property
+    def ranks_subsets(self) -> bool:
+        return bool(self.biomarkers and "smote_knn" in self.biomarkers.methods)
 
     @property
     def column_names(self) -> list[str]:
@@ -181,4 +208,6 @@ class Settings(Section):
         names = [*self.columns.model_dump().values(), *self.select, *(key for join in self.join for key in join.keys)]
         if self.mri:
             names += PLACEHOLDER.findall(self.mri.t1w + self.mri.labels)
+        if self.biomarkers and isinstance(self.biomarkers.features, list):
+            names += self.biomarkers.features
         return names

@@ -8,4 +8,4 @@ def compared_batches(wildcards):
 
 
 def study_data(wildcards):
-    return [layout.divergences]
+    return {"mri": [layout.divergences], "biomarkers": [layout.panel]}[wildcards.study]

@@ -8,7 +8,8 @@ MISSING = frozenset({"", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null", "mi
 POINT, COMMA = ".", ","
 _NUMBER = {
     mark: re.compile(
-        rf"[+-]?(?:[1-9]\d{{0,2}}(?:[{group} '’]\d{{3}})+|\d+|(?=[{mark}]\d))(?:[{mark}]\d*)?(?:[eE][+-]?\d+)?", re.ASCII
+        rf"[+-]?(?:[1-9]\d{{0,2}}(?:[{group} '’]\d{{3}})+|\d+|(?=[{mark}]\d))(?:[{mark}]\d*)?(?:[eE][+-]?\d+)?",
+        re.ASCII,
     )
     for mark, group in ((POINT, COMMA), (COMMA, POINT))
 }

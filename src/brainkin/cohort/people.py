@@ -60,7 +60,7 @@ def read_cohort(settings: Settings, problems: Problems, table: Table | None = No
     table, ids, unselected = _without(table, ids, reasons_to_skip(table, settings.select))
     order = sorted(range(len(table)), key=lambda row: text.identity(ids.cells[row]))
     if settings.columns.id not in table:
-        order.sort(key=[[str(column.tokens[row]) for column in table.columns] for row in order].__getitem__)
+        order.sort(key=lambda row: [str(column.tokens[row]) for column in table.columns])
     cohort = _described(table.take(order), ids.take(order), settings, problems)
     cohort = replace(cohort, excluded=excluded + unselected)
     if not settings.classifies:

@@ -60,10 +60,7 @@ def _separated(path: Path) -> dict[str, Iterator[Row]]:
 
     def rows(separator: str) -> Iterator[Row]:
         reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
-        for cells in reader:
-            if reader.line_num == len(lines) and any("\n" in cell and separator in cell for cell in cells[-1:]):
-                raise csv.Error("a quotation mark is never closed")
-            yield reader.line_num, cells
+        return ((reader.line_num, cells) for cells in reader)
 
     return {separator: rows(separator) for separator in SEPARATORS}
 
@@ -97,7 +94,9 @@ def _filled(rows: Iterable[Row]) -> Iterator[Row]:
             yield number, tidied
 
 
-def _best_layout(path: Path, layouts: dict[str, Iterator[Row]], names: set[str]) -> tuple[str, list[str], Iterable[Row]]:
+def _best_layout(
+    path: Path, layouts: dict[str, Iterator[Row]], names: set[str]
+) -> tuple[str, list[str], Iterable[Row]]:
     tops = {layout: list(itertools.islice(_filled(rows), HEADER_SEARCH_ROWS)) for layout, rows in layouts.items()}
     scores = {
         (layout, at): (len(names & set(map(text.fold, cells))), sum(bool(c) and not text.readings(c) for c in cells))
@@ -107,9 +106,13 @@ def _best_layout(path: Path, layouts: dict[str, Iterator[Row]], names: set[str])
     if not scores:
         raise InputError(f"{path} is empty.")
     layout, at = best = max(scores, key=scores.__getitem__)
-    rivals = {other for other, row in scores if scores[other, row][0] == scores[best][0] > 0 and other not in SEPARATORS}
+    rivals = {
+        other for other, row in scores if scores[other, row][0] == scores[best][0] > 0 and other not in SEPARATORS
+    }
     if len(rivals) > 1:
-        raise InputError(f"{path}: {' and '.join(sorted(rivals))} both hold the columns. Save one as a file of its own.")
+        raise InputError(
+            f"{path}: {' and '.join(sorted(rivals))} both hold the columns. Save one as a file of its own."
+        )
     return layout, tops[layout][at][1], itertools.chain(tops[layout][at + 1 :], layouts[layout])
 
 
@@ -125,6 +128,12 @@ def _as_table(path: Path, header: list[str], body: list[Row], layout: str) -> Ta
         "Look for a stray separator, such as a decimal comma without quotes."
         for number, cells in body
         if separated and any(cells[len(header) :])
+    ]
+    ragged += [
+        f"{path.name}, above row {number}: a quotation mark is never closed, so one cell swallows whole rows. Remove it."
+        for number, cells in body
+        if separated
+        and any(cell.partition("\n")[2].count(layout) >= max(len(header) - 1, 1) for cell in cells if "\n" in cell)
     ]
     if ragged:
         raise InputError(*first_few(ragged, path.name))

@@ -19,6 +19,7 @@ class Design:
     age: np.ndarray
     sex: np.ndarray
     folds: np.ndarray  # repeat × row
+    is_simulated: np.ndarray | bool = False
 
     @property
     def n_classes(self) -> int:

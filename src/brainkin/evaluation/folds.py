@@ -4,6 +4,8 @@ import math
 
 import numpy as np
 
+VALIDATION_FOLDS = 5
+
 
 def strata(people: np.ndarray, classes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each row's person number, and each person's class: the rarest of their own, if it changed between visits."""
@@ -28,3 +30,11 @@ def assign_folds(people: np.ndarray, classes: np.ndarray, n_folds: int, seed: in
 def fewest_in_training(n_people: int, n_folds: int) -> int:
     """How many of a class's people remain when its largest share is held out."""
     return n_people - math.ceil(n_people / n_folds)
+
+
+def validation_splits(people: np.ndarray, classes: np.ndarray, seed: int) -> list[tuple[np.ndarray, np.ndarray]]:
+    """Training and test rows of ten stratified 80/20 splits: five folds, twice."""
+    rounds = [assign_folds(people, classes, VALIDATION_FOLDS, [seed, repeat]) for repeat in range(2)]
+    return [
+        (np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)) for folds in rounds for fold in np.unique(folds)
+    ]

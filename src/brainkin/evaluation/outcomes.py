@@ -42,6 +42,7 @@ class Outcome:
             "n": len(np.unique(self.design.people[rows])),
             "rows": len(rows),
             "classes": names,
+            "simulated": bool(self.design.is_simulated),
             "accuracy": metrics.accuracy(confusion),
             "balanced_accuracy": metrics.balanced_accuracy(confusion),
             "balanced_accuracy_by_repeat": [metrics.balanced_accuracy(part.confusion) for part in self.by_repeat()],

@@ -2,6 +2,8 @@
 
 import numpy as np
 from nibabel.affines import apply_affine
+from scipy import ndimage
+from scipy.spatial import ConvexHull
 
 from brainkin.imaging.volume import Volume
 from brainkin.schemes import SCHEMES, Scheme, side_and_organ
@@ -10,7 +12,7 @@ from brainkin.schemes import SCHEMES, Scheme, side_and_organ
 VOLUME_MM3 = {"hippocampus": (700, 8000), "caudate": (1000, 10000), "putamen": (1200, 11000)}
 RIGHT_CENTROID_MM = {"hippocampus": (27, -21, -14), "caudate": (15, 10, 10), "putamen": (27, 3, 0)}
 CENTROID_TOLERANCE_MM = 16
-MAX_BRAIN_LITRES = 2.5
+MAX_BRAIN_LITRES = 2.7
 MIN_BRAIN_LITRES = 0.5
 
 
@@ -33,18 +35,21 @@ def label_problems(labels: Volume, scheme: Scheme) -> list[str]:
 
 def brain_problems(image: Volume) -> list[str]:
     """A whole-brain alignment needs a whole brain, and nothing else."""
-    litres = foreground_litres(image)
+    litres = enclosed_litres(image)
     if litres > MAX_BRAIN_LITRES:
-        return [f"the scan holds {litres:.1f} litres of tissue, so it is not skull-stripped. Give the stripped scan."]
+        return [f"the scan encloses {litres:.1f} litres, so it is not skull-stripped. Give the stripped scan."]
     if litres < MIN_BRAIN_LITRES:
-        return [f"the scan holds {litres:.2f} litres of tissue, less than a brain. For crops, set `align: centre`."]
+        return [f"the scan encloses {litres:.2f} litres, less than a brain. For crops, set `align: centre`."]
     return []
 
 
-def foreground_litres(image: Volume) -> float:
-    sample = image.data[::2, ::2, ::2]
-    tissue = sample > 0.1 * np.percentile(sample[sample != 0], 99)
-    return float(tissue.sum() * 8 * image.voxel_volume / 1e6)
+def enclosed_litres(image: Volume) -> float:
+    """The convex hull of the tissue. It takes in the dark skull, so a small head stands well clear of a large brain."""
+    steps = np.maximum(np.rint(3 / image.spacing), 1).astype(int)
+    sample = image.data[tuple(slice(None, None, step) for step in steps)]
+    tissue = ndimage.binary_opening(sample > 0.1 * np.percentile(sample[sample >= sample.mean()], 99))
+    surface = np.argwhere(tissue & ~ndimage.binary_erosion(tissue))
+    return float(ConvexHull(surface).volume * steps.prod() * image.voxel_volume / 1e6) if len(surface) else 0.0
 
 
 def coverage_problems(image: Volume, points: dict[str, np.ndarray]) -> list[str]:

@@ -79,13 +79,17 @@ class Selection:
     details: dict[str, Any]
 
 
-def select(method: Method, divergences: np.ndarray, is_overlap: np.ndarray, voters: Voters, *, search: bool) -> Selection:
+def select(
+    method: Method, divergences: np.ndarray, is_overlap: np.ndarray, voters: Voters, *, search: bool
+) -> Selection:
     """Choose features and the parameter from the training rows' (feature, row, row) divergences alone."""
     n_features, n = divergences.shape[:2]
     nearness = np.empty((n, len(method.grid), n_features, n), np.float32)
     distances = np.empty((n, n_features, n), np.float32)
     for feature, divergence in enumerate(divergences):
-        nearness[:, :, feature] = method.nearness(divergence, is_overlap[feature], method.grid, slice(None)).swapaxes(0, 1)
+        nearness[:, :, feature] = method.nearness(divergence, is_overlap[feature], method.grid, slice(None)).swapaxes(
+            0, 1
+        )
         distances[:, feature] = kernels.scaled(divergence)
     voters = replace(voters, balanced=method.balanced)
     board = Scoreboard(lambda subsets: voters.leave_one_out(nearness, distances, subsets))

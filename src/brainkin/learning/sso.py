@@ -31,7 +31,9 @@ def self_smooth(
     root_degree, eigenvalues, vectors = normalised_spectrum(affinity)
     basis = root_degree[:, None] * vectors
     powers = (eigenvalues.astype(complex) ** (1 + np.asarray(steps)[:, None])).real
-    return np.stack([(basis[rows] * power) @ basis.T if p else affinity[rows] for p, power in zip(steps, powers, strict=True)])
+    return np.stack(
+        [(basis[rows] * power) @ basis.T if p else affinity[rows] for p, power in zip(steps, powers, strict=True)]
+    )
 
 
 def without_rounding_noise(smoothed: np.ndarray) -> np.ndarray:

@@ -10,7 +10,7 @@ from brainkin.imaging.prepared import PreparedScan
 
 OFF_GRID_MM = 20
 # Between what a re-saved copy of a scan reaches and what a rescan of the same head does.
-SAME_SCAN_CORRELATION = 0.985
+SAME_SCAN_CORRELATION = 0.996
 THUMBNAIL_VOXELS = 20_000
 
 

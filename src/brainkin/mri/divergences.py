@@ -28,7 +28,10 @@ class Divergences:
         """These subjects, in this order."""
         position = {name: at for at, name in enumerate(self.subjects.tolist())}
         rows = np.array([position[name] for name in ids.tolist()])
-        square = {name: getattr(self, name)[..., rows[:, None], rows] for name in ("values", "registered_dice", "folded_voxels")}
+        square = {
+            name: getattr(self, name)[..., rows[:, None], rows]
+            for name in ("values", "registered_dice", "folded_voxels")
+        }
         return replace(self, subjects=self.subjects[rows], volumes=self.volumes[rows], **square)
 
     def save(self, path: Path) -> None:

@@ -94,7 +94,9 @@ class Pairs:
                 if progress.is_due:
                     progress.update(self.store.count(plan))
         if failures:
-            raise InputError(*failures, "The other pairs are stored. Run again to retry these, or leave their scans out.")
+            raise InputError(
+                *failures, "The other pairs are stored. Run again to retry these, or leave their scans out."
+            )
 
     def _route(self) -> Callable[[Path, Path], np.ndarray]:
         return DirectRoute(engines.load_engine(self.mri.registration.engine))

@@ -19,7 +19,9 @@ def masks_on(scan: PreparedScan, box: Box) -> Masks:
     return Masks(scan.extent.take(scan.labels, box, fill=0), len(scan.structures))
 
 
-def register_pair(first: PreparedScan, second: PreparedScan, engine: Engine) -> tuple[Box, tuple[np.ndarray, np.ndarray]]:
+def register_pair(
+    first: PreparedScan, second: PreparedScan, engine: Engine
+) -> tuple[Box, tuple[np.ndarray, np.ndarray]]:
     """The box over which the two were registered, and the field from each to the other."""
     box = first.region | second.region
     return box, engine(first.extent.take(first.image, box), second.extent.take(second.image, box), first.voxel_size)

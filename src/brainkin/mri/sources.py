@@ -43,7 +43,9 @@ def _locate(pattern: str, cohort: Cohort, row: int, folders: list[Path]) -> Path
     paths = [folder / Path("".join(parts)).expanduser() for folder in folders]
     if "*" not in pattern:
         return next((path for path in paths if path.exists()), paths[0])
-    query = "".join(glob.escape(part) if at % 2 else "*".join(map(glob.escape, part.split("*"))) for at, part in enumerate(parts))
+    query = "".join(
+        glob.escape(part) if at % 2 else "*".join(map(glob.escape, part.split("*"))) for at, part in enumerate(parts)
+    )
     for folder in folders:
         found = sorted(glob.glob(str(Path(glob.escape(str(folder))) / Path(query).expanduser())))  # noqa: PTH207
         if len(found) > 1:

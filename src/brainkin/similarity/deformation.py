@@ -27,7 +27,9 @@ def integrands(field: np.ndarray, voxels: np.ndarray, spacing: np.ndarray) -> np
         c, laplace_z = _derivatives(uz, at, strides, per_mm)
         result[0, n] = _squared_norm((laplace_x, laplace_y, laplace_z))
         result[1, n] = _squared_norm(a) + _squared_norm(b) + _squared_norm(c)
-        result[2, n] = _determinant((a[0] + f32(1), a[1], a[2]), (b[0], b[1] + f32(1), b[2]), (c[0], c[1], c[2] + f32(1)))
+        result[2, n] = _determinant(
+            (a[0] + f32(1), a[1], a[2]), (b[0], b[1] + f32(1), b[2]), (c[0], c[1], c[2] + f32(1))
+        )
     return result
 
 

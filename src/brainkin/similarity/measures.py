@@ -23,7 +23,7 @@ def measure_pair(masks: tuple[Masks, Masks], fields: tuple[np.ndarray, np.ndarra
         values[side, 4] = np.bincount(own.structure[jacobian <= 0], minlength=own.n_structures)
         shared.append(own.sums(labels_reached(fields[side], own.voxels, spacing, other.labels) == own.structure + 1))
         # A mask's size after warping is the integral of the Jacobian, so no field is needed outside the masks.
-        warped_sizes.append(own.sums(jacobian))
+        warped_sizes.append(np.abs(own.sums(jacobian)))
     for side in range(2):
         values[side, 3] = np.minimum(2 * shared[side] / (masks[side].sizes + warped_sizes[1 - side]), 1)
     return values

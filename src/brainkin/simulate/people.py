@@ -43,4 +43,6 @@ def simulate_people(settings: Simulate, seed: int) -> tuple[dict[str, list[str]]
         columns[name] = [f"{value:.3f}" for value in rng.normal(*np.array(moments)[classes].T)]
     severity = np.clip(rng.normal(np.array(EFFECT_STEPS)[classes], EFFECT_SPREAD), -0.4, 1.4)
     effect = severity * settings.strength * FULL_EFFECT[settings.effect]
-    return columns, [SimulatedPerson(ids[row], at, float(effect[row])) for at, row in enumerate(np.flatnonzero(scanned))]
+    return columns, [
+        SimulatedPerson(ids[row], at, float(effect[row])) for at, row in enumerate(np.flatnonzero(scanned))
+    ]

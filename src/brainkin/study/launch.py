@@ -17,6 +17,8 @@ def launch(config: Path, out: Path, cores: str, options: list[str]) -> int:
     inputs = read_inputs(read_config(config) | {"output": "."}, config.parent)
     layout = Layout(out.absolute())
     _refuse_to_overwrite(inputs, layout)
+    for note in inputs.notes:
+        log.warning("Note: %s", note)
     resolved = inputs.settings.model_dump(mode="json")
     # Named by content: jobs on a cluster read it late, and a second run must not change it under them.
     resolved_file = layout / f"work/config/{digest(resolved)[:12]}.json"

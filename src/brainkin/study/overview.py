@@ -23,7 +23,12 @@ def overview(inputs: Inputs) -> list[str]:
         lines += ["", *_counts(study, cohort)]
         if study == "mri" and inputs.settings.mri:
             lines += _imaging_costs(inputs.settings.mri, len(cohort))
-    return lines
+        if study == "biomarkers" and inputs.panel:
+            lines.append(f"  features: {len(inputs.panel.names):,}")
+            lines += [f"  incomplete rows, which smote_knn leaves out: {len(inputs.incomplete):,}"] * bool(
+                inputs.incomplete
+            )
+    return lines + [f"\nNote: {note}" for note in inputs.notes]
 
 
 def _counts(study: str, cohort: Cohort) -> list[str]:
@@ -32,7 +37,9 @@ def _counts(study: str, cohort: Cohort) -> list[str]:
         lines[0] += f", grouped by {cohort.role_columns['person']}"
     if cohort.class_names:
         sizes = np.bincount(cohort.classes, minlength=len(cohort.class_names))
-        lines.append("  classes: " + ", ".join(f"{name} {n}" for name, n in zip(cohort.class_names, sizes, strict=True)))
+        lines.append(
+            "  classes: " + ", ".join(f"{name} {n}" for name, n in zip(cohort.class_names, sizes, strict=True))
+        )
     reasons = Counter(reason.partition(" is ")[0] for _, reason in cohort.excluded)
     return lines + [f"  left out: {count:,} ({reason})" for reason, count in reasons.most_common()]
 

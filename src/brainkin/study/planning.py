@@ -55,7 +55,7 @@ def lock(layout: Layout) -> None:
 def targets(inputs: Inputs) -> list[Path]:
     layout = inputs.layout
     files = [layout.summary, layout.excluded, layout.provenance, *map(layout.predictions, inputs.settings.studies)]
-    return files + [layout.divergences] * bool(inputs.settings.mri)
+    return files + [layout.divergences] * bool(inputs.settings.mri) + [layout.subsets] * inputs.settings.ranks_subsets
 
 
 def scan_batches(inputs: Inputs) -> int:
@@ -68,7 +68,9 @@ def scans_state(inputs: Inputs) -> str:
     """Changes whenever a scan may have. The ctime also catches a file that was replaced by an older one."""
     assert inputs.settings.mri
     files = [path for source in inputs.sources for path in source.files]
-    stats = [] if inputs.settings.simulate else [(s.st_size, s.st_mtime_ns, s.st_ctime_ns) for s in map(Path.stat, files)]
+    stats = (
+        [] if inputs.settings.simulate else [(s.st_size, s.st_mtime_ns, s.st_ctime_ns) for s in map(Path.stat, files)]
+    )
     settings = inputs.settings.mri.model_dump(mode="json", include=IMAGE_KEYS)
     return digest(__version__, settings, [source.id for source in inputs.sources], files, stats)
 
@@ -83,6 +85,11 @@ def design_state(inputs: Inputs, study: str) -> str:
     return digest(__version__, *vars(inputs.design(study)).values())
 
 
+def panel_state(inputs: Inputs) -> str:
+    assert inputs.panel
+    return digest(__version__, inputs.panel.names, inputs.panel.levels, *vars(inputs.panel.features).values())
+
+
 def experiment_state(inputs: Inputs, study: str) -> str:
     """The settings that steer one fold's result. Adding a method redoes no other."""
     section = inputs.settings.studies[study].model_dump(mode="json", exclude={"methods", "registration", "store"})
@@ -91,7 +98,7 @@ def experiment_state(inputs: Inputs, study: str) -> str:
 
 def run_state(inputs: Inputs) -> str:
     excluded = [cohort.excluded for cohort in inputs.cohorts.values()]
-    return digest(__version__, inputs.settings.model_dump(mode="json"), excluded)
+    return digest(__version__, inputs.settings.model_dump(mode="json"), excluded, inputs.notes)
 
 
 def fold_files(inputs: Inputs, study: str, only: tuple[str, str] | None = None) -> list[Path]:

@@ -6,6 +6,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+from brainkin.evaluation import uncertainty
 from brainkin.evaluation.design import Design
 from brainkin.evaluation.outcomes import Outcome
 from brainkin.files import file_digest, read_json, write_json, write_tsv
@@ -14,7 +15,17 @@ from brainkin.study.inputs import Inputs, experiments
 from brainkin.subsets import ALL
 
 FORMAT_VERSION = 1
-PACKAGES = ("brainkin", "snakemake", "antspyx", "nibabel", "numpy", "scipy", "numba", "scikit-learn", "imbalanced-learn")
+PACKAGES = (
+    "brainkin",
+    "snakemake",
+    "antspyx",
+    "nibabel",
+    "numpy",
+    "scipy",
+    "numba",
+    "scikit-learn",
+    "imbalanced-learn",
+)
 
 Outcomes = dict[tuple[str, str], Outcome]  # by method and subset
 
@@ -22,7 +33,8 @@ Outcomes = dict[tuple[str, str], Outcome]  # by method and subset
 def load_outcomes(layout: Layout, study: str, wanted: list[tuple[str, str]]) -> Outcomes:
     design = Design.load(layout.design(study))
     return {
-        key: Outcome(design, [read_json(layout.fold(study, *key, *fold)) for fold in design.all_folds()]) for key in wanted
+        key: Outcome(design, [read_json(layout.fold(study, *key, *fold)) for fold in design.all_folds()])
+        for key in wanted
     }
 
 
@@ -40,7 +52,9 @@ def write_predictions(path: Path, outcomes: Outcomes) -> None:
                     yield [ids[row], *place, names[design.classes[row]], names[predicted], *shares, nearest]
 
     header = ["participant_id", "method", "subset", "repeat", "fold", "true", "predicted"]
-    write_tsv(path, [*header, *(f"share_{name}" for name in names), "neighbours"], rows())
+    write_tsv(
+        path, [*header, *(f"share_{name}" for name in names), "neighbours"], rows(), simulated=bool(design.is_simulated)
+    )
 
 
 def write_results(inputs: Inputs) -> None:
@@ -48,20 +62,26 @@ def write_results(inputs: Inputs) -> None:
     for study in inputs.settings.studies:
         outcomes = load_outcomes(layout, study, experiments(inputs.settings, study))
         write_predictions(layout.predictions(study), outcomes)
-        summary[study] = _study_summary(outcomes, inputs.is_simulated)
+        summary[study] = _study_summary(outcomes)
     write_json(layout.summary, summary)
     left_out = [(name, study, reason) for study, cohort in inputs.cohorts.items() for name, reason in cohort.excluded]
+    left_out += [(name, "biomarkers", f"{reason} (smote_knn only)") for name, reason in inputs.incomplete]
     write_tsv(layout.excluded, ["participant_id", "study", "reason"], sorted(left_out))
     write_json(layout.provenance, _provenance(inputs))
 
 
-def _study_summary(outcomes: Outcomes, is_simulated: bool) -> dict[str, Any]:
+def _study_summary(outcomes: Outcomes) -> dict[str, Any]:
     summary: dict[str, Any] = {}
     for (method, subset), outcome in outcomes.items():
+        rivals = {other: rival for (other, same), rival in outcomes.items() if same == subset and other != method}
+        figures = outcome.figures() | {
+            "conditional_intervals": uncertainty.intervals(outcome),
+            "differences": {other: uncertainty.paired_difference(outcome, rival) for other, rival in rivals.items()},
+        }
         if subset == ALL:
-            summary[method] = {**outcome.figures(), "simulated": is_simulated, "subsets": {}}
+            summary[method] = figures | {"subsets": {}}
         else:
-            summary[method]["subsets"][unslug(subset)] = outcome.figures()
+            summary[method]["subsets"][unslug(subset)] = figures
     return summary
 
 
@@ -74,6 +94,7 @@ def _provenance(inputs: Inputs) -> dict[str, Any]:
     return {
         "format_version": FORMAT_VERSION,
         "simulated": inputs.is_simulated,
+        "notes": inputs.notes,
         "config": settings.model_dump(mode="json"),
         "versions": {"python": platform.python_version(), **{name: version(name) for name in PACKAGES}},
         "sha256": hashes,

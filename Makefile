@@ -1,0 +1,38 @@
+PYTHON ?= python3
+CORES ?= 2
+BIN := .venv/bin
+INSTALLED := .venv/.installed
+
+.PHONY: install demo test lint schema pins
+
+install: $(INSTALLED)
+
+$(INSTALLED): envs/requirements.txt envs/requirements-dev.txt pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet -r envs/requirements.txt -r envs/requirements-dev.txt
+	$(BIN)/python -m pip install --quiet --no-deps --editable .
+	touch $@
+
+demo: $(INSTALLED)
+	$(BIN)/snakemake --cores $(CORES)
+	@echo "Report: $(CURDIR)/results/report.html"
+
+test: $(INSTALLED)
+	$(BIN)/pytest --numprocesses $(CORES) --dist loadgroup
+
+lint: $(INSTALLED)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	PATH="$(CURDIR)/$(BIN):$$PATH" snakefmt --check Snakefile workflow
+	$(BIN)/lint-imports
+
+# After a change to src/brainkin/settings.py.
+schema: $(INSTALLED)
+	$(BIN)/python -c "from brainkin.config import schema_text; print(schema_text(), end='')" > workflow/schemas/config.schema.yaml
+
+# After a change to the dependencies. Needs uv.
+PIN := uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate pyproject.toml
+pins:
+	$(PIN) --output-file envs/requirements.txt
+	$(PIN) --extra dev --constraint envs/requirements.txt | grep -vxFf envs/requirements.txt > envs/requirements-dev.txt

@@ -1,0 +1,126 @@
+"""The default biomarker classifier: neighbours under a scaling, metric, sampling, subset and k chosen by validation.
+
+Hundreds of settings score within noise of each other on a few hundred rows, so picking one would be a lottery. The
+best few vote together. They are judged by a Brier score, which is steadier than accuracy.
+"""
+
+import itertools
+from collections import Counter
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from brainkin.evaluation.folds import validation_splits
+from brainkin.learning.discriminant import Scatter
+from brainkin.learning.features import Features, Training
+from brainkin.learning.neighbours import Neighbourhood
+from brainkin.learning.sampling import SYNTHETIC, Sample, resample
+from brainkin.learning.scaling import median_imputer, normal_scores, z_scores
+from brainkin.learning.vote import Prediction, inverse_class_sizes
+
+SCALINGS = {"z-scores": z_scores, "normal scores": normal_scores}
+SAMPLINGS = ("none", "smote")  # With "none", votes are weighted by inverse class size.
+SHRINKAGES = (None, 0.1, 0.5, 0.9)  # None is plain Euclidean distance; the others are discriminant metrics.
+ORDER_SHRINKAGE = 0.2
+SIZES = (1, 2, 3, 4, 6, 9, 14, 22, 35)
+KS = (5, 9, 15, 25, 41, 65, 101, 161)
+COMMITTEE = 40
+NEIGHBOURS_NAMED = 10
+
+
+@dataclass(frozen=True)
+class Setting:
+    scaling: str
+    sampling: str
+    size: int  # how many features, in stepwise order
+    shrinkage: float | None
+
+
+Member = tuple[Setting, int]  # with its k
+
+
+class Space:
+    """The training rows under one scaling."""
+
+    def __init__(self, features: Features, training: Training, scaling: str, seed: int) -> None:
+        self._features, self._training, self._seed = features, training, seed
+        self._fill = median_imputer(features.values)
+        self._scale = SCALINGS[scaling](self._fill(features.values))
+        self._points = self.scaled(features.values)
+        self._scatter = Scatter.of(self._points, training.classes)
+        self._samples: dict[str, Sample] = {}
+
+    def scaled(self, values: np.ndarray) -> np.ndarray:
+        return self._scale(self._fill(values))
+
+    @cached_property
+    def _order(self) -> list[int]:
+        count = min(self._features.count, max(SIZES))
+        return self._scatter.shrunk(ORDER_SHRINKAGE).stepwise_order(self._features.feature_of_column, count)
+
+    def chosen(self, size: int) -> list[int]:
+        return self._order[:size] if size < self._features.count else list(range(size))
+
+    def votes(self, setting: Setting, points: np.ndarray, ks: list[int]) -> tuple[Neighbourhood, np.ndarray]:
+        """The neighbours of scaled points, and their class shares as (k, row, class)."""
+        if setting.sampling not in self._samples:
+            self._samples[setting.sampling] = resample(
+                setting.sampling, self._points, self._training.classes, self._seed
+            )
+        sample, columns = self._samples[setting.sampling], self._features.columns(self.chosen(setting.size))
+        known, points = sample.points[:, columns], points[:, columns]
+        if setting.shrinkage is not None:
+            projection = self._scatter.shrunk(setting.shrinkage).projection(columns)
+            known, points = known @ projection, points @ projection
+        found = Neighbourhood.of(points, replace(sample, points=known), max(ks))
+        weights = inverse_class_sizes(sample.classes, self._training.n_classes)
+        return found, found.votes(np.array(ks), weights, weighted=True)[1]
+
+
+def choose(features: Features, training: Training, seed: int, *, subsets: bool) -> list[Member]:
+    """The committee, best first. Everything, the order of features too, is learned again in every split."""
+    sizes = [size for size in SIZES if subsets and size < features.count] + [features.count]
+    settings = [Setting(*choice) for choice in itertools.product(SCALINGS, SAMPLINGS, sizes, SHRINKAGES)]
+    ks = [k for k in KS if k < len(training.classes)] or [1]
+    losses = np.zeros((len(settings), len(ks)))
+    row_weights = inverse_class_sizes(training.classes, training.n_classes)[training.classes]
+    for train, test in validation_splits(training.people, training.classes, seed):
+        inner = replace(training, classes=training.classes[train], people=training.people[train])
+        truth = np.eye(training.n_classes)[training.classes[test]]
+        for scaling in SCALINGS:
+            space = Space(features.rows(train), inner, scaling, seed)
+            points = space.scaled(features.values[test])
+            for at, setting in enumerate(settings):
+                if setting.scaling == scaling:
+                    losses[at] += ((space.votes(setting, points, ks)[1] - truth) ** 2).sum(axis=2) @ row_weights[test]
+    best = np.argsort(losses.round(10), axis=None, kind="stable")[: min(COMMITTEE, losses.size // 8)]
+    return [(settings[at // len(ks)], ks[at % len(ks)]) for at in best]
+
+
+def predict(committee: list[Member], features: Features, training: Training, test: np.ndarray, seed: int) -> Prediction:
+    """The members' mean shares. The neighbours named are the real rows that they rank nearest on average."""
+    spaces = {scaling: Space(features, training, scaling, seed) for scaling in SCALINGS}
+    points = {scaling: space.scaled(test) for scaling, space in spaces.items()}
+    shares, closeness = np.zeros((len(test), training.n_classes)), np.zeros((len(test), len(training.classes)))
+    uses: Counter[int] = Counter()
+    for setting, k in committee:
+        found, votes = spaces[setting.scaling].votes(setting, points[setting.scaling], [k])
+        shares += votes[0] / len(committee)
+        origins = found.sample.origins[found.ranked[:, :k]]
+        rows, ranks = np.nonzero(origins != SYNTHETIC)
+        closeness[rows, origins[rows, ranks]] += (k - ranks) / k**2
+        uses.update(spaces[setting.scaling].chosen(setting.size))
+    nearest = np.argsort(-closeness, axis=1, kind="stable")[:, :NEIGHBOURS_NAMED]
+    details: dict[str, Any] = {
+        "features": sorted(feature for feature, count in uses.items() if 2 * count >= len(committee)),
+        "k": committee[0][1],
+        "best_setting": vars(committee[0][0]),
+    }
+    neighbours = [named[closeness[row, named] > 0].tolist() for row, named in enumerate(nearest)]
+    return Prediction(shares.argmax(axis=1), shares, neighbours, details)
+
+
+def classify(features: Features, training: Training, test: np.ndarray, seed: int, *, subsets: bool) -> Prediction:
+    return predict(choose(features, training, seed, subsets=subsets), features, training, test, seed)

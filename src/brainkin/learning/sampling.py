@@ -1,0 +1,44 @@
+"""Even out the classes of the training rows."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import sklearn
+from imblearn.over_sampling import SMOTE, BorderlineSMOTE
+from imblearn.under_sampling import RandomUnderSampler
+
+SMOTE_NEIGHBOURS = 7
+SYNTHETIC = -1
+
+
+@dataclass(frozen=True)
+class Sample:
+    points: np.ndarray
+    classes: np.ndarray
+    origins: np.ndarray  # the row that each point is, or SYNTHETIC
+
+
+def resample(name: str, points: np.ndarray, classes: np.ndarray, seed: int) -> Sample:
+    """`name` is "smote", "borderline_smote", "undersample" or "none"."""
+    origins, sizes = np.arange(len(classes)), np.bincount(classes)
+    # The input checks see to seven neighbours, but an inner split of people with many visits can still fall short.
+    neighbours = min(SMOTE_NEIGHBOURS, sizes[sizes > 0].min() - 1)
+    if name == "none" or not neighbours or np.ptp(sizes[sizes > 0]) == 0:
+        return Sample(points, classes, origins)
+    if name == "undersample":
+        kept = RandomUnderSampler(random_state=seed)
+        return Sample(*kept.fit_resample(points, classes), kept.sample_indices_)
+    sampler = {"smote": SMOTE, "borderline_smote": BorderlineSMOTE}[name](k_neighbors=neighbours, random_state=seed)
+    with sklearn.config_context(assume_finite=True, skip_parameter_validation=True):
+        points, classes = sampler.fit_resample(points, classes)
+    return Sample(points, classes, np.pad(origins, (0, len(classes) - len(origins)), constant_values=SYNTHETIC))
+
+
+def bhattacharyya(first: np.ndarray, second: np.ndarray) -> float:
+    """The distance between normal fits to two samples. The paper's formula lacks the second term's logarithm."""
+    covariances = [np.atleast_2d(np.cov(sample, rowvar=False)) for sample in (first, second)]
+    pooled, gap = sum(covariances) / 2, first.mean(axis=0) - second.mean(axis=0)
+    log_first, log_second, log_pooled = (np.linalg.slogdet(matrix)[1] for matrix in (*covariances, pooled))
+    if not np.isfinite(log_first + log_second):
+        return np.nan
+    return float(gap @ np.linalg.solve(pooled, gap) / 8 + (log_pooled - (log_first + log_second) / 2) / 2)

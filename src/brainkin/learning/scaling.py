@@ -1,0 +1,43 @@
+"""Imputation and scaling. Each function learns from the training rows, and returns the map for any rows."""
+
+from collections.abc import Callable
+
+import numpy as np
+from scipy.special import ndtri
+
+Transform = Callable[[np.ndarray], np.ndarray]
+
+
+def median_imputer(train: np.ndarray) -> Transform:
+    medians = np.ma.median(np.ma.masked_invalid(train), axis=0).filled(0)
+    return lambda rows: np.where(np.isnan(rows), medians, rows)
+
+
+def decimal_scaling(train: np.ndarray) -> Transform:
+    """Divide each column by the power of ten that brings its largest magnitude under 1.
+
+    >>> decimal_scaling(np.array([[30.0, -100.0]]))(np.array([15.0, 50.0]))
+    array([0.15, 0.05])
+    """
+    largest = np.abs(train).max(axis=0)
+    divisor = 10.0 ** (np.floor(np.log10(np.where(largest > 0, largest, 0.1))) + 1)
+    return lambda rows: rows / divisor
+
+
+def z_scores(train: np.ndarray) -> Transform:
+    mean, deviation = train.mean(axis=0), np.where(np.ptp(train, axis=0) > 0, train.std(axis=0), np.inf)
+    return lambda rows: (rows - mean) / deviation
+
+
+def normal_scores(train: np.ndarray) -> Transform:
+    """Ranks, spread like a normal sample. They tame skew and outliers."""
+    knots = []
+    for column in train.T:
+        values, counts = np.unique(column, return_counts=True)
+        knots.append((values, ndtri((np.cumsum(counts) - counts / 2) / len(column))))
+
+    def ranked(rows: np.ndarray) -> np.ndarray:
+        return np.column_stack([np.interp(column, *knot) for column, knot in zip(rows.T, knots, strict=True)])
+
+    standardise = z_scores(ranked(train))
+    return lambda rows: standardise(ranked(rows))

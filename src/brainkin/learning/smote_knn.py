@@ -1,0 +1,98 @@
+"""The biomarker paper's method: decimal scaling, SMOTE, and kNN with a search over subsets and k."""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from brainkin.evaluation import metrics
+from brainkin.evaluation.folds import validation_splits
+from brainkin.learning import search
+from brainkin.learning.features import Features, Training
+from brainkin.learning.neighbours import Neighbourhood
+from brainkin.learning.sampling import resample
+from brainkin.learning.scaling import decimal_scaling
+from brainkin.learning.search import Scoreboard, Subset
+from brainkin.learning.vote import Prediction
+
+
+def odd_ks(n_rows: int) -> tuple[int, ...]:
+    """Odd k below √m.
+
+    >>> odd_ks(659)[-1]
+    25
+    """
+    return tuple(range(1, max(math.ceil(math.sqrt(n_rows)), 2), 2))
+
+
+def smallest_subset(n_features: int) -> int:
+    return min(2, n_features)
+
+
+@dataclass(frozen=True)
+class SmoteKnn:
+    ks: tuple[int, ...]
+    sampling: str = "smote"
+    weighted: bool = False
+    seed: int = 0
+
+    def predict(self, train: np.ndarray, training: Training, test: np.ndarray, k: int) -> Prediction:
+        """With the columns and k fixed."""
+        scale = decimal_scaling(train)
+        sample = resample(self.sampling, scale(train), training.classes, self.seed)
+        return Neighbourhood.of(scale(test), sample, k).predict(k, np.ones(training.n_classes), self.weighted)
+
+    def confusions(self, found: Neighbourhood, true: np.ndarray, n_classes: int) -> np.ndarray:
+        """One matrix for each k."""
+        winners, _ = found.votes(np.array(self.ks), np.ones(n_classes), self.weighted)
+        return np.array([metrics.confusion_matrix(true, predicted, n_classes) for predicted in winners])
+
+    def published_training_accuracy(self, values: np.ndarray, training: Training) -> np.ndarray:
+        """Leave-one-out after oversampling, for each k. It is optimistic: a row's synthetic children vote for it."""
+        sample = resample(self.sampling, decimal_scaling(values)(values), training.classes, self.seed)
+        found = Neighbourhood.left_out(sample, max(self.ks))
+        return metrics.accuracy(self.confusions(found, sample.classes, training.n_classes))
+
+    def choose(self, features: Features, training: Training, *, subsets: bool) -> tuple[Subset, int, dict]:
+        """The subset (or else all features) and the k with the best val(P) inside these rows."""
+        board, pool, smallest = (
+            Validation(self, features, training).board,
+            range(features.count),
+            smallest_subset(features.count),
+        )
+        if not subsets:
+            how, candidates = "none", [tuple(pool)]
+        elif features.count <= search.EXHAUSTIVE_LIMIT:
+            how, candidates = "exhaustive", search.all_subsets(pool, smallest)
+        else:
+            how, candidates = "forward selection", search.forward_selection(board, pool)[smallest - 1 :]
+        best = board.best(candidates)
+        return best, self.ks[board.parameter(best)], {"search": how, "training_score": board.score(best)}
+
+    def classify(self, features: Features, training: Training, test: np.ndarray, *, subsets: bool) -> Prediction:
+        best, k, details = self.choose(features, training, subsets=subsets)
+        columns = features.columns(best)
+        prediction = self.predict(features.values[:, columns], training, test[:, columns], k)
+        return replace(prediction, details={"features": best, "k": k, **details})
+
+
+class Validation:
+    """val(P) of any subset at every k, over ten stratified 80/20 splits of people."""
+
+    def __init__(self, method: SmoteKnn, features: Features, training: Training) -> None:
+        self._method, self._features, self._training = method, features, training
+        self._splits = [
+            (train, test, decimal_scaling(features.values[train])(features.values))
+            for train, test in validation_splits(training.people, training.classes, method.seed)
+        ]
+        self.confusions: dict[Subset, np.ndarray] = {}  # split × k × true × predicted
+        self.board = Scoreboard(lambda subsets: np.array([self._validate(subset) for subset in subsets]))
+
+    def _validate(self, subset: Subset) -> np.ndarray:
+        method, classes, columns, results = self._method, self._training.classes, self._features.columns(subset), []
+        for train, test, scaled in self._splits:
+            sample = resample(method.sampling, scaled[train[:, None], columns], classes[train], method.seed)
+            found = Neighbourhood.of(scaled[test[:, None], columns], sample, max(method.ks))
+            results.append(method.confusions(found, classes[test], self._training.n_classes))
+        self.confusions[subset] = np.array(results, np.int32)
+        return metrics.balanced_accuracy(self.confusions[subset]).mean(axis=0)

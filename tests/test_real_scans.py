@@ -1,0 +1,42 @@
+import numpy as np
+import pytest
+from helpers import brainkin, read_rows, write_config
+
+from brainkin.mri.divergences import Divergences
+
+pytestmark = pytest.mark.xdist_group("miccai")
+RESCANS = {"1003": "1023", "1023": "1003", "1004": "1024", "1024": "1004"}
+
+
+def miccai_config(real_data, path, **mri):
+    mri = {"label_scheme": "neuromorphometrics", "k": 3, "folds": 3, "methods": ["sso"], **mri}
+    return write_config(
+        path, participants=str(real_data / "miccai2012/participants.tsv"), columns={"class": "sex"}, mri=mri
+    )
+
+
+def assert_rescans_are_nearest(divergences):
+    ids = divergences.subjects.tolist()
+    for matrix in divergences.values[~divergences.is_overlap]:
+        distance = matrix + matrix.T + np.diag(np.full(len(ids), np.inf))
+        assert {scan: ids[distance[ids.index(scan)].argmin()] for scan in RESCANS} == RESCANS
+
+
+@pytest.fixture(scope="module")
+def miccai(real_data, tmp_path_factory):
+    out = tmp_path_factory.mktemp("miccai")
+    brainkin("run", miccai_config(real_data, out / "study.yaml"), "--out", out, "--cores", 2)
+    return out
+
+
+def test_each_scan_finds_its_rescan(miccai):
+    divergences = Divergences.load(miccai / "mri/divergences.npz")
+    assert_rescans_are_nearest(divergences)
+    assert divergences.folded_voxels.sum() == 0
+    assert np.median(divergences.registered_dice) > 0.8
+
+
+def test_a_rescan_never_votes(miccai):
+    rows = read_rows(miccai / "mri/predictions.tsv")
+    assert len(rows) == 24
+    assert all(RESCANS.get(row["participant_id"]) not in row["neighbours"].split(";") for row in rows)

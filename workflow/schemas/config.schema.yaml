@@ -1,0 +1,425 @@
+# Written by `make schema` from src/brainkin/settings.py.
+$schema: https://json-schema.org/draft/2020-12/schema
+$defs:
+  AllExcept:
+    additionalProperties: false
+    properties:
+      all_except:
+        items:
+          type: string
+        title: All Except
+        type: array
+    required:
+    - all_except
+    title: AllExcept
+    type: object
+  Biomarkers:
+    additionalProperties: false
+    properties:
+      features:
+        oneOf:
+        - $ref: '#/$defs/AllExcept'
+        - items:
+            type: string
+          type: array
+        title: Features
+      categorical:
+        default: []
+        items:
+          type: string
+        title: Categorical
+        type: array
+      subsets:
+        additionalProperties:
+          items:
+            type: string
+          type: array
+        default: {}
+        title: Subsets
+        type: object
+      methods:
+        default:
+        - auto
+        - smote_knn
+        - logistic
+        items:
+          enum:
+          - auto
+          - smote_knn
+          - logistic
+          type: string
+        minItems: 1
+        title: Methods
+        type: array
+      sampling:
+        default: smote
+        enum:
+        - smote
+        - borderline_smote
+        - undersample
+        - none
+        title: Sampling
+        type: string
+      weighted_votes:
+        default: false
+        title: Weighted Votes
+        type: boolean
+      folds:
+        default: 5
+        maximum: 10000
+        minimum: 1
+        title: Folds
+        type: integer
+      repeats:
+        default: 2
+        maximum: 10000
+        minimum: 1
+        title: Repeats
+        type: integer
+    required:
+    - features
+    title: Biomarkers
+    type: object
+  Columns:
+    additionalProperties: false
+    properties:
+      id:
+        default: participant_id
+        title: Id
+        type: string
+      class:
+        default: diagnosis
+        title: Class
+        type: string
+      person:
+        default: person
+        title: Person
+        type: string
+      age:
+        default: age
+        title: Age
+        type: string
+      sex:
+        default: sex
+        title: Sex
+        type: string
+    title: Columns
+    type: object
+  Join:
+    additionalProperties: false
+    properties:
+      file:
+        format: path
+        title: File
+        type: string
+      keys:
+        additionalProperties:
+          type: string
+        default: {}
+        title: Keys
+        type: object
+      columns:
+        anyOf:
+        - items:
+            type: string
+          type: array
+        - type: 'null'
+        default: null
+        title: Columns
+      select:
+        additionalProperties:
+          oneOf:
+          - $ref: '#/$defs/Range'
+          - items:
+              type: string
+            type: array
+        default: {}
+        title: Select
+        type: object
+    required:
+    - file
+    title: Join
+    type: object
+  Mri:
+    additionalProperties: false
+    properties:
+      t1w:
+        default: '{t1w}'
+        title: T1W
+        type: string
+      labels:
+        default: '{labels}'
+        title: Labels
+        type: string
+      label_scheme:
+        default: freesurfer
+        oneOf:
+        - maxProperties: 64
+          minProperties: 1
+          patternProperties:
+            ^[\w -]+$:
+              items:
+                type: integer
+              minItems: 1
+              type: array
+          type: object
+        - enum:
+          - freesurfer
+          - first
+          - lpba40
+          - neurite
+          - neuromorphometrics
+          type: string
+        title: Label Scheme
+      align:
+        default: affine
+        enum:
+        - affine
+        - rigid
+        - centre
+        - none
+        title: Align
+        type: string
+      voxel_size:
+        default: 1.0
+        maximum: 4
+        minimum: 0.5
+        title: Voxel Size
+        type: number
+      margin:
+        default: 8.0
+        maximum: 60
+        minimum: 2
+        title: Margin
+        type: number
+      store:
+        anyOf:
+        - format: path
+          type: string
+        - type: 'null'
+        default: null
+        title: Store
+      registration:
+        $ref: '#/$defs/Registration'
+        default:
+          engine: native
+          pairs_per_job: auto
+      methods:
+        default:
+        - sso
+        - sso_published
+        - knn
+        items:
+          enum:
+          - sso
+          - sso_published
+          - knn
+          type: string
+        title: Methods
+        type: array
+      subsets:
+        additionalProperties:
+          items:
+            type: string
+          type: array
+        default: {}
+        title: Subsets
+        type: object
+      k:
+        default: 10
+        maximum: 10000
+        minimum: 1
+        title: K
+        type: integer
+      folds:
+        default: 10
+        maximum: 10000
+        minimum: 1
+        title: Folds
+        type: integer
+      repeats:
+        default: 1
+        maximum: 10000
+        minimum: 1
+        title: Repeats
+        type: integer
+    title: Mri
+    type: object
+  Range:
+    additionalProperties: false
+    properties:
+      min:
+        anyOf:
+        - type: number
+        - type: 'null'
+        default: null
+        title: Min
+      max:
+        anyOf:
+        - type: number
+        - type: 'null'
+        default: null
+        title: Max
+    title: Range
+    type: object
+  Registration:
+    additionalProperties: false
+    properties:
+      engine:
+        default: native
+        enum:
+        - native
+        - ants
+        title: Engine
+        type: string
+      pairs_per_job:
+        anyOf:
+        - minimum: 1
+          type: integer
+        - const: auto
+          type: string
+        default: auto
+        title: Pairs Per Job
+    title: Registration
+    type: object
+  Simulate:
+    additionalProperties: false
+    properties:
+      scans_per_class:
+        default: 12
+        maximum: 10000
+        minimum: 0
+        title: Scans Per Class
+        type: integer
+      rows_per_class:
+        default:
+        - 1
+        - 1
+        - 1
+        maxItems: 3
+        minItems: 3
+        prefixItems:
+        - maximum: 10000
+          minimum: 1
+          type: integer
+        - maximum: 10000
+          minimum: 1
+          type: integer
+        - maximum: 10000
+          minimum: 1
+          type: integer
+        title: Rows Per Class
+        type: array
+      voxel_size:
+        default: 2.0
+        maximum: 3
+        minimum: 1
+        title: Voxel Size
+        type: number
+      sources:
+        anyOf:
+        - format: path
+          type: string
+        - type: 'null'
+        default: null
+        title: Sources
+      effect:
+        default: atrophy
+        enum:
+        - atrophy
+        - shape
+        title: Effect
+        type: string
+      strength:
+        default: 1.0
+        maximum: 1.5
+        minimum: 0
+        title: Strength
+        type: number
+    title: Simulate
+    type: object
+additionalProperties: false
+properties:
+  participants:
+    anyOf:
+    - format: path
+      type: string
+    - type: 'null'
+    default: null
+    title: Participants
+  simulate:
+    anyOf:
+    - $ref: '#/$defs/Simulate'
+    - type: 'null'
+    default: null
+  join:
+    default: []
+    items:
+      $ref: '#/$defs/Join'
+    title: Join
+    type: array
+  columns:
+    $ref: '#/$defs/Columns'
+    default:
+      id: participant_id
+      class: diagnosis
+      person: person
+      age: age
+      sex: sex
+  missing:
+    additionalProperties:
+      items:
+        type: string
+      type: array
+    default: {}
+    title: Missing
+    type: object
+  select:
+    additionalProperties:
+      oneOf:
+      - $ref: '#/$defs/Range'
+      - items:
+          type: string
+        type: array
+    default: {}
+    title: Select
+    type: object
+  classes:
+    anyOf:
+    - additionalProperties:
+        items:
+          type: string
+        type: array
+      type: object
+    - type: 'null'
+    default: null
+    title: Classes
+  seed:
+    default: 0
+    exclusiveMaximum: 2147483648
+    minimum: 0
+    title: Seed
+    type: integer
+  mri:
+    anyOf:
+    - $ref: '#/$defs/Mri'
+    - type: 'null'
+    default: null
+  biomarkers:
+    anyOf:
+    - $ref: '#/$defs/Biomarkers'
+    - type: 'null'
+    default: null
+  folder:
+    default: .
+    description: Where relative paths start
+    format: path
+    title: Folder
+    type: string
+  output:
+    default: results
+    description: The results folder, from the working directory
+    title: Output
+    type: string
+title: Settings
+type: object

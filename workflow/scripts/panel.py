@@ -1,0 +1,5 @@
+from brainkin.study.inputs import inputs_of
+from brainkin.study.jobs import job
+
+with job(snakemake) as (settings, layout):
+    inputs_of(settings).panel.save(layout.panel)
