@@ -59,10 +59,11 @@ def read_config(path: Path) -> dict[str, Any]:
 def parse_settings(content: dict[str, Any], folder: Path, problems: Problems) -> Settings:
     """Validate. A faulty key goes to `problems` and is mended or dropped, so that the inputs can be checked too."""
     content = _without_blanks(content)
+    folder = folder.absolute() / Path(str(content.pop("folder", ""))).expanduser()
     mended = False
     while True:
         try:
-            return Settings.model_validate(content, context={"folder": folder.absolute()})
+            return Settings.model_validate(content, context={"folder": folder})
         except ValidationError as error:
             faults = {tuple(_key_path(content, fault)): fault for fault in reversed(error.errors())}
         unknown = {path[:-1] for path, fault in faults.items() if fault["type"] == "extra_forbidden"}

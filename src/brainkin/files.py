@@ -1,12 +1,15 @@
 """Atomic writes and content hashes."""
 
 import csv
+import errno
 import hashlib
 import itertools
 import json
 import os
 import re
 import uuid
+import zipfile
+import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -15,6 +18,8 @@ from typing import Any
 import numpy as np
 
 DIGEST_LENGTH = 32
+# What reading a file that is absent, cut short or corrupt can raise.
+DAMAGED = (OSError, EOFError, KeyError, ValueError, NotImplementedError, zipfile.BadZipFile, zlib.error)
 NUMERIC = re.compile(r"[+-][\d.]+(e[+-]?\d+)?")
 
 
@@ -98,3 +103,7 @@ def _cell(value: Any) -> str:
     text = "" if value is None else str(value)
     # A spreadsheet runs a cell that starts like a formula, unless an apostrophe marks it as text.
     return f"'{text}" if text.startswith(("=", "+", "-", "@", "\t", "\r")) and not NUMERIC.fullmatch(text) else text
+
+
+def is_full_disk(error: BaseException) -> bool:
+    return isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)

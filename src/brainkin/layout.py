@@ -47,11 +47,18 @@ class Layout:
         return self.root / "work/mri/plan.json"
 
     @property
+    def prepared_scans(self) -> Path:
+        return self.root / "work/mri/prepared.json"
+
+    @property
     def planned_pairs(self) -> Path:
         return self.root / "work/mri/plan.npz"
 
     def compared_batch(self, batch: int | str) -> Path:
-        return self.root / f"work/mri/compared/{batch}.done"
+        return self.root / f"work/mri/batches/compared-{batch}.done"
+
+    def mapped_batch(self, batch: int | str) -> Path:
+        return self.root / f"work/mri/batches/mapped-{batch}.done"
 
     @property
     def pair_store(self) -> Path:
@@ -79,6 +86,27 @@ class Layout:
     def fold(self, study: str, method: str, subset: str, repeat: int | str, fold: int | str) -> Path:
         return self.root / f"work/{study}/folds/{method}/{subset}/{repeat}-{fold}.json"
 
+    def null_scores(self, study: str, method: str, first: int | str, stop: int | str) -> Path:
+        return self.root / f"work/{study}/permutations/{method}/{first}-{stop}.json"
+
+    @property
+    def model(self) -> Path:
+        return self.root / "model"
+
+    def table(self, name: str, suffix: str) -> Path:
+        return self.root / f"tables/{name}.{suffix}"
+
+    def figure(self, name: str) -> Path:
+        return self.root / f"figures/{name}.svg"
+
+    @property
+    def report(self) -> Path:
+        return self.root / "report.html"
+
+    @property
+    def shareable_report(self) -> Path:
+        return self.root / "report-shareable.html"
+
     def experiment(self, study: str, method: str, subset: str) -> Path:
         return self.root / f"{study}/experiments/{method}/{subset}"
 
@@ -96,6 +124,10 @@ class Layout:
     @property
     def provenance(self) -> Path:
         return self.root / "provenance.json"
+
+    @property
+    def lock(self) -> Path:
+        return self.root / "work/lock"
 
     @property
     def problems(self) -> Path:

@@ -35,10 +35,9 @@ def _as_set(value: Any) -> Any:
     return [item for at, item in enumerate(values) if item not in values[:at]]
 
 
-def _either(mapping: Any, other: Any) -> Any:
-    """A union that is told apart by whether the value is a mapping, so that errors speak of one side only."""
-    choose = Discriminator(lambda value: "<mapping>" if isinstance(value, dict | BaseModel) else "<other>")
-    return Annotated[Annotated[mapping, Tag("<mapping>")] | Annotated[other, Tag("<other>")], choose]
+# A union that is told apart by whether the value is a mapping, so that errors speak of one side only.
+BY_SHAPE = Discriminator(lambda value: "<mapping>" if isinstance(value, dict | BaseModel) else "<other>")
+MAPPING, OTHER = Tag("<mapping>"), Tag("<other>")
 
 
 def _keys_as_mapping(value: Any) -> Any:
@@ -70,7 +69,7 @@ class Range(Section):
 
 
 Condition = Range | list[str]
-Conditions = dict[str, _either(Range, Texts)]  # type: ignore[valid-type]
+Conditions = dict[str, Annotated[Annotated[Range, MAPPING] | Annotated[Texts, OTHER], BY_SHAPE]]
 
 
 class Join(Section):
@@ -82,7 +81,7 @@ class Join(Section):
 
 class Columns(Section):
     id: str = "participant_id"
-    class_: str = Field("diagnosis", alias="class")
+    class_: str = Field(default="diagnosis", alias="class")
     person: str = "person"
     age: str = "age"
     sex: str = "sex"
@@ -98,6 +97,8 @@ class Columns(Section):
 
 class Registration(Section):
     engine: Literal["native", "ants"] = "native"
+    route: Literal["direct", "template"] = "direct"
+    template: Location | None = None
     pairs_per_job: Annotated[int, Field(ge=1)] | Literal["auto"] = "auto"
 
 
@@ -110,30 +111,47 @@ LabelMap = Annotated[
 ]
 SchemeName = Literal["freesurfer", "first", "lpba40", "neurite", "neuromorphometrics"]
 BiomarkerMethod = Literal["auto", "smote_knn", "logistic"]
-MriMethod = Literal["sso", "sso_published", "knn"]
+MriMethod = Literal["sso", "sso_published", "knn", "diffusion_maps", "itml", "volumes"]
+Permutations = Annotated[int, Field(ge=0, le=100_000)]
+
+
+class Draw(Section):
+    per_class: Count
+    balance: str | None = None
 
 
 class Mri(Section):
     t1w: str = "{t1w}"
     labels: str = "{labels}"
-    label_scheme: _either(LabelMap, SchemeName) = "freesurfer"  # type: ignore[valid-type]
+    label_scheme: Annotated[Annotated[LabelMap, MAPPING] | Annotated[SchemeName, OTHER], BY_SHAPE] = "freesurfer"
     align: Literal["affine", "rigid", "centre", "none"] = "affine"
-    voxel_size: float = Field(1.0, ge=0.5, le=4)
-    margin: float = Field(8.0, ge=2, le=60)
+    voxel_size: float = Field(default=1.0, ge=0.5, le=4)
+    margin: float = Field(default=8.0, ge=2, le=60)
     store: Location | None = None
     registration: Registration = Registration()
-    methods: Annotated[list[MriMethod], BeforeValidator(_as_set)] = ["sso", "sso_published", "knn"]
+    methods: Annotated[list[MriMethod], BeforeValidator(_as_set)] = list(get_args(MriMethod))
+    draw: Draw | None = None
     subsets: dict[str, Texts] = {}
     k: Count = 10
-    folds: Count = Field(10, ge=2)
+    folds: Count = Field(default=10, ge=2)
     repeats: Count = 1
 
     @property
     def scheme(self) -> Scheme:
         return SCHEMES[self.label_scheme] if isinstance(self.label_scheme, str) else self.label_scheme
 
+    @property
+    def patterns(self) -> list[str]:
+        return [self.t1w, self.labels]
+
+    @property
+    def uses_mni(self) -> bool:
+        return self.align in ("affine", "rigid")
+
     @model_validator(mode="after")
-    def _structures_are_disjoint(self) -> Self:
+    def _is_consistent(self) -> Self:
+        if self.registration.template and self.registration.route != "template":
+            raise ValueError("`registration.template` is used only with `route: template`")
         numbers = [number for numbers in self.scheme.values() for number in numbers]
         if 0 in numbers or len(set(numbers)) < len(numbers):
             raise ValueError("in `label_scheme`, a number may belong to one structure only, and 0 to none")
@@ -145,7 +163,7 @@ class AllExcept(Section):
 
 
 class Biomarkers(Section):
-    features: _either(AllExcept, Texts)  # type: ignore[valid-type]
+    features: Annotated[Annotated[AllExcept, MAPPING] | Annotated[Texts, OTHER], BY_SHAPE]
     categorical: Texts = []
     subsets: dict[str, Texts] = {}
     methods: Annotated[list[BiomarkerMethod], BeforeValidator(_as_set), Field(min_length=1)] = list(
@@ -153,17 +171,17 @@ class Biomarkers(Section):
     )
     sampling: Literal["smote", "borderline_smote", "undersample", "none"] = "smote"
     weighted_votes: bool = False
-    folds: Count = Field(5, ge=2)
+    folds: Count = Field(default=5, ge=2)
     repeats: Count = 2
 
 
 class Simulate(Section):
-    scans_per_class: int = Field(12, ge=0, le=10_000)
+    scans_per_class: int = Field(default=12, ge=0, le=10_000)
     rows_per_class: tuple[Count, Count, Count] = (1, 1, 1)
-    voxel_size: float = Field(2.0, ge=1, le=3)
+    voxel_size: float = Field(default=2.0, ge=1, le=3)
     sources: Location | None = None
     effect: Literal["atrophy", "shape"] = "atrophy"
-    strength: float = Field(1.0, ge=0, le=1.5)
+    strength: float = Field(default=1.0, ge=0, le=1.5)
 
 
 class Settings(Section):
@@ -174,11 +192,14 @@ class Settings(Section):
     missing: dict[str, Texts] = {}
     select: Conditions = {}
     classes: Annotated[dict[str, Texts] | None, BeforeValidator(_classes_as_mapping)] = None
-    seed: int = Field(0, ge=0, lt=2**31)
+    seed: int = Field(default=0, ge=0, lt=2**31)
     mri: Mri | None = None
     biomarkers: Biomarkers | None = None
-    folder: Location = Field(Path(), validate_default=True, description="Where relative paths start")
-    output: str = Field("results", description="The results folder, from the working directory")
+    permutations: Annotated[
+        Annotated[dict[Literal[MriMethod, BiomarkerMethod, "age_sex"], Permutations], MAPPING] | Annotated[Permutations, OTHER], BY_SHAPE
+    ] = 0
+    folder: Location = Field(default=Path(), validate_default=True, description="Where relative paths start")
+    output: str = Field(default="results", description="The results folder, from the working directory")
 
     @model_validator(mode="after")
     def _is_a_study(self) -> Self:
@@ -189,14 +210,15 @@ class Settings(Section):
         return self
 
     @property
-    def studies(self) -> dict[str, Mri | Biomarkers]:
-        """The studies that classify, each with the section that sets its methods and folds."""
-        sections = {"mri": self.mri, "biomarkers": self.biomarkers}
-        return {name: section for name, section in sections.items() if section and section.methods}
+    def classifies(self) -> bool:
+        return bool(self.biomarkers or (self.mri and self.mri.methods))
 
     @property
-    def classifies(self) -> bool:
-        return bool(self.studies)
+    def tables(self) -> list[Path]:
+        return [path for path in (self.participants, *(join.file for join in self.join)) if path]
+
+    def permutations_of(self, method: str) -> int:
+        return self.permutations if isinstance(self.permutations, int) else self.permutations.get(method, 0)  # type: ignore[call-overload]
 
     @property
     def ranks_subsets(self) -> bool:

@@ -6,7 +6,7 @@ rule panel:
         layout.log("panel"),
     localrule: True
     params:
-        state=planning.panel_state(inputs),
+        state=states.panel(inputs),
     script:
         "../scripts/panel.py"
 
@@ -22,7 +22,10 @@ rule rank_subsets:
     log:
         layout.log("rank_subsets"),
     priority: 1
+    resources:
+        mem_mb=needs.memory(500),
+        runtime=needs.runtime(5 * needs.fold_seconds(inputs, "biomarkers")),
     params:
-        state=planning.experiment_state(inputs, "biomarkers"),
+        state=states.experiment(inputs, "biomarkers"),
     script:
         "../scripts/rank_subsets.py"

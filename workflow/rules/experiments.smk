@@ -6,7 +6,7 @@ rule design:
         layout.log("design/{study}"),
     localrule: True
     params:
-        state=lambda wildcards: planning.design_state(inputs, wildcards.study),
+        state=lambda wildcards: states.design(inputs, wildcards.study),
     script:
         "../scripts/design.py"
 
@@ -15,15 +15,38 @@ rule classify:
     """Select and tune on one fold's training people, then classify the rest."""
     input:
         layout.design("{study}"),
-        study_data,
+        measurements,
     output:
         layout.fold("{study}", "{method}", "{subset}", "{repeat}", "{fold}"),
     log:
         layout.log("classify/{study}/{method}/{subset}/{repeat}-{fold}"),
+    localrule: needs.folds_are_quick(inputs)
+    resources:
+        mem_mb=needs.memory(fold_megabytes),
+        runtime=needs.runtime(lambda wildcards: needs.fold_seconds(inputs, wildcards.study)),
     params:
-        state=lambda wildcards: planning.experiment_state(inputs, wildcards.study),
+        state=experiment_state,
+        leads=lambda wildcards: (wildcards.method, wildcards.subset) == inputs.experiments(wildcards.study)[0],
     script:
         "../scripts/classify.py"
+
+
+rule permute:
+    """Repeat a method's whole cross-validation under shuffled classes."""
+    input:
+        layout.design("{study}"),
+        measurements,
+    output:
+        layout.null_scores("{study}", "{method}", "{first}", "{stop}"),
+    log:
+        layout.log("permute/{study}/{method}/{first}-{stop}"),
+    resources:
+        mem_mb=needs.memory(fold_megabytes),
+        runtime=needs.runtime(lambda w: needs.study_seconds(inputs, w.study) * (int(w.stop) - int(w.first))),
+    params:
+        state=experiment_state,
+    script:
+        "../scripts/permute.py"
 
 
 rule experiment:

@@ -9,7 +9,7 @@ rule list_scans:
     localrule: True
     params:
         batches=planning.scan_batches(inputs),
-        state=planning.scans_state(inputs),
+        state=states.scans(inputs),
     script:
         "../scripts/list_scans.py"
 
@@ -22,34 +22,57 @@ rule prepare:
         layout.prepared_batch("{batch}"),
     log:
         layout.log("prepare/{batch}"),
+    resources:
+        mem_mb=needs.memory(1500),
+        runtime=needs.runtime(600),
     shell:
         "{sys.executable:q} -m brainkin.study.imaging prepare {settings.output:q} {log:q} {wildcards.batch}"
 
 
 checkpoint plan_pairs:
-    """List every scan's problems, or else the pairs that the store lacks."""
+    """List every scan's problems, or else the work that the store lacks."""
     input:
         per_scan_batch(layout.prepared_batch),
     output:
         plan=layout.plan,
         pairs=layout.planned_pairs,
+        scans=layout.prepared_scans,
     log:
         layout.log("plan_pairs"),
     localrule: True
     params:
-        state=planning.pairs_state(inputs),
+        state=states.pairs(inputs),
     script:
         "../scripts/plan_pairs.py"
 
 
-rule compare:
-    """Register one batch of pairs. The numbers go to the store, which Snakemake never deletes."""
+rule map_to_template:
+    """On the template route, register one batch of scans to the template."""
     input:
         layout.plan,
+    output:
+        layout.mapped_batch("{batch}"),
+    log:
+        layout.log("map_to_template/{batch}"),
+    resources:
+        mem_mb=needs.memory(needs.registration_megabytes(inputs)),
+        runtime=needs.runtime(needs.planned_seconds(inputs, "map")),
+    shell:
+        "{sys.executable:q} -m brainkin.study.imaging map {settings.output:q} {log:q} {wildcards.batch}"
+
+
+rule compare:
+    """Measure one batch of pairs. The numbers go to the store, which Snakemake never deletes."""
+    input:
+        layout.plan,
+        planned("map", layout.mapped_batch),
     output:
         layout.compared_batch("{batch}"),
     log:
         layout.log("compare/{batch}"),
+    resources:
+        mem_mb=needs.memory(needs.registration_megabytes(inputs)),
+        runtime=needs.runtime(needs.planned_seconds(inputs, "compare")),
     shell:
         "{sys.executable:q} -m brainkin.study.imaging compare {settings.output:q} {log:q} {wildcards.batch}"
 
@@ -58,10 +81,13 @@ rule gather:
     """Collect the pairs into one matrix per feature."""
     input:
         layout.plan,
-        compared_batches,
+        planned("compare", layout.compared_batch),
     output:
         layout.divergences,
     log:
         layout.log("gather"),
+    resources:
+        mem_mb=needs.memory(needs.matrices_megabytes(inputs)),
+        runtime=needs.runtime(300),
     script:
         "../scripts/gather.py"

@@ -4,6 +4,9 @@ rule simulate:
         touch(layout.simulated_batch("{batch}")),
     log:
         layout.log("simulate/{batch}"),
+    resources:
+        mem_mb=needs.memory(1500),
+        runtime=needs.runtime(200),
     params:
         batches=planning.scan_batches(inputs),
         state=[config["simulate"], settings.seed, settings.mri.scheme],

@@ -18,7 +18,7 @@ def find_leaks(panel: Panel, cohort: Cohort) -> tuple[list[str], list[str]]:
     present, n_classes = np.unique(cohort.classes), len(cohort.class_names)
     if len(present) < 2:
         return [], []
-    for feature, (name, missing) in enumerate(zip(panel.names, panel.missing().T, strict=True)):
+    for feature, (name, missing) in enumerate(zip(panel.names, panel.missing.T, strict=True)):
         if absent := [cohort.class_names[number] for number in present if missing[cohort.classes == number].all()]:
             refusals.append(f"The feature {name} is missing for all of {' and '.join(absent)}. Leave it out.")
             continue

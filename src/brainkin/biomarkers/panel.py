@@ -1,6 +1,6 @@
 """Turn the chosen columns into numbers."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
@@ -8,6 +8,7 @@ import numpy as np
 from brainkin.cohort import cells as text
 from brainkin.cohort.people import SEX_SPELLINGS, Cohort
 from brainkin.cohort.table import ASSAY_LIMIT, Column, first_few
+from brainkin.evaluation.design import positions
 from brainkin.errors import InputError, Problems
 from brainkin.files import read_arrays, write_arrays
 from brainkin.learning.features import Features
@@ -20,25 +21,38 @@ MAX_LEVELS = 50
 
 @dataclass(frozen=True)
 class Panel:
+    ids: np.ndarray
     names: list[str]
     features: Features
     levels: list[str]  # for each column, the text value that it marks, or "" if it is numeric
     notes: list[str] = field(default_factory=list)  # what a reader of the results should know
 
-    def save(self, path: Path) -> None:
-        write_arrays(path, names=self.names, levels=self.levels, **vars(self.features))
-
-    @classmethod
-    def load(cls, path: Path) -> "Panel":
-        stored = read_arrays(path)
-        return cls(
-            stored["names"].tolist(), Features(stored["values"], stored["feature_of_column"]), stored["levels"].tolist()
-        )
-
+    @property
     def missing(self) -> np.ndarray:
         """Rows × features."""
         first_columns = np.unique(self.features.feature_of_column, return_index=True)[1]
         return np.isnan(self.features.values[:, first_columns])
+
+    @property
+    def is_complete(self) -> np.ndarray:
+        return np.count_nonzero(self.missing, axis=1) == 0
+
+    def of(self, ids: np.ndarray) -> "Panel":
+        """These rows, in this order."""
+        return replace(self, ids=ids, features=self.features.rows(positions(ids, self.ids)))
+
+    def only(self, features: list[int]) -> "Panel":
+        levels = [self.levels[column] for column in self.features.columns(features)]
+        return Panel(self.ids, [self.names[at] for at in features], self.features.only(features), levels)
+
+    def save(self, path: Path) -> None:
+        write_arrays(path, ids=self.ids, names=self.names, levels=self.levels, **vars(self.features))
+
+    @classmethod
+    def load(cls, path: Path) -> "Panel":
+        stored = read_arrays(path)
+        features = Features(stored["values"], stored["feature_of_column"])
+        return cls(stored["ids"], stored["names"].tolist(), features, stored["levels"].tolist())
 
 
 def read_panel(cohort: Cohort, settings: Biomarkers, problems: Problems) -> Panel | None:
@@ -58,7 +72,7 @@ def read_panel(cohort: Cohort, settings: Biomarkers, problems: Problems) -> Pane
     if not blocks:
         return None
     owners = np.repeat(np.arange(len(blocks)), [block.shape[1] for block in blocks])
-    return Panel(names, Features(np.hstack(blocks), owners), levels, notes)
+    return Panel(cohort.ids, names, Features(np.hstack(blocks), owners), levels, notes)
 
 
 def encode(column: Column, levels: list[str]) -> np.ndarray:
@@ -75,7 +89,7 @@ def _as_levels(column: Column) -> list[str]:
 
 
 def _chosen_columns(cohort: Cohort, settings: Biomarkers, problems: Problems) -> list[Column]:
-    table, roles = cohort.table, {name: role for role, name in cohort.role_columns.items()}
+    table, roles = cohort.table, {name: role for role, name in cohort.role_columns.items() if role not in ("age", "sex")}
     if isinstance(settings.features, AllExcept):
         names = [name for name in dict.fromkeys(column.name for column in table.columns) if name not in roles]
         dropped = {"simulated"}
@@ -107,9 +121,9 @@ def _levels(column: Column, is_declared: bool) -> list[str]:
         raise InputError(f"Column {column.name} is text with {len(levels)} values, past {MAX_LEVELS}. Leave it out.")
     if not is_declared and (len(levels) > 2 or numeric):
         first_rows = {column.cells[row]: row for row in reversed(filled) if row not in numeric}
-        examples = [f"{cell!r} in {column.places[row]}" for cell, row in first_rows.items()]
+        examples = "; ".join(first_few([f"{cell!r} in {column.places[row]}" for cell, row in first_rows.items()], "and"))
         raise InputError(
-            f"Column {column.name} is not numeric, and is not text with two values: {'; '.join(first_few(examples, 'and'))}. "
+            f"Column {column.name} is not numeric, and is not text with two values: {examples}. "
             "Correct its cells, or list it under `biomarkers.categorical`."
         )
     return levels[-1:] or [""] if len(levels) <= 2 else levels

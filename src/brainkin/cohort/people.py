@@ -32,7 +32,7 @@ class Cohort:
     age: np.ndarray  # NaN where missing
     sex: np.ndarray  # "" where missing
     excluded: list[tuple[str, str]]  # id and reason
-    role_columns: dict[str, str]  # the table's name for each of id, person and class that it has
+    role_columns: dict[str, str]  # the table's name for each of id, person, class, age and sex that it has
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -122,7 +122,7 @@ def _described(table: Table, ids: Column, settings: Settings, problems: Problems
         with problems.collected() if "age" in settings.columns.chosen else suppress(InputError):
             age = replace(age_column, cells=[cell.removesuffix("+") for cell in age_column.cells]).numbers()
     sexes = [text.fold(cell) for cell in sex_column.cells] if sex_column else [""] * len(table)
-    roles = {"id": ids, "person": person, "class": class_column}
+    roles = {"id": ids, "person": person, "class": class_column, "age": age_column, "sex": sex_column}
     return Cohort(
         table=table,
         ids=np.array(ids.cells),

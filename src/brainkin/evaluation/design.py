@@ -42,3 +42,9 @@ class Design:
     @classmethod
     def load(cls, path: Path) -> "Design":
         return cls(**read_arrays(path))
+
+
+def positions(wanted: np.ndarray, ids: np.ndarray) -> np.ndarray:
+    """Where each wanted id is. Rows are always paired by id, never by position."""
+    where = {name: at for at, name in enumerate(ids.tolist())}
+    return np.array([where[name] for name in wanted.tolist()], int)

@@ -52,3 +52,7 @@ class Outcome:
             "auc": np.mean(aucs),
             "auc_by_class": dict(zip(names, aucs, strict=True)),
         }
+
+    def inductive(self) -> "Outcome":
+        """As classified one at a time. For a method that never looks at other test rows, this is the same."""
+        return Outcome(self.design, [fold | fold.get("inductive", {}) for fold in self.folds])

@@ -113,14 +113,6 @@ def predict(committee: list[Member], features: Features, training: Training, tes
         closeness[rows, origins[rows, ranks]] += (k - ranks) / k**2
         uses.update(spaces[setting.scaling].chosen(setting.size))
     nearest = np.argsort(-closeness, axis=1, kind="stable")[:, :NEIGHBOURS_NAMED]
-    details: dict[str, Any] = {
-        "features": sorted(feature for feature, count in uses.items() if 2 * count >= len(committee)),
-        "k": committee[0][1],
-        "best_setting": vars(committee[0][0]),
-    }
+    details = {"features": sorted(feature for feature, count in uses.items() if 2 * count >= len(committee))}
     neighbours = [named[closeness[row, named] > 0].tolist() for row, named in enumerate(nearest)]
     return Prediction(shares.argmax(axis=1), shares, neighbours, details)
-
-
-def classify(features: Features, training: Training, test: np.ndarray, seed: int, *, subsets: bool) -> Prediction:
-    return predict(choose(features, training, seed, subsets=subsets), features, training, test, seed)

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from brainkin.learning.diffusion_maps import diffusion_distances
 from brainkin.learning.leave_one_out import correct_per_class
 from brainkin.learning.search import Scoreboard, Subset, plus_two_take_away_one
 from brainkin.learning.sso import self_smooth, without_rounding_noise
@@ -18,7 +19,7 @@ Rows = np.ndarray | slice
 
 @dataclass(frozen=True)
 class Method:
-    """How one feature's divergences become nearness: (divergence, is overlap, parameters, rows) → (parameter, row, N)."""
+    """From one feature's divergences to nearness: (divergence, is overlap, parameters, rows) → (parameter, row, N)."""
 
     nearness: Callable[[np.ndarray, bool, Sequence[float], Rows], np.ndarray]
     grid: tuple[float, ...]
@@ -34,10 +35,15 @@ def _smoothed_as_published(divergence: np.ndarray, is_overlap: bool, steps: Sequ
     return without_rounding_noise(self_smooth(kernel(divergence), steps, rows))
 
 
+def _diffusion_nearness(divergence: np.ndarray, _: bool, steps: Sequence[float], rows: Rows) -> np.ndarray:
+    return -np.array([kernels.scaled(d)[rows] for d in diffusion_distances(kernels.local_scaling(divergence), steps)])
+
+
 METHODS = {
     "sso": Method(_smoothed, STEPS),
     "sso_published": Method(_smoothed_as_published, STEPS, balanced=False),
     "knn": Method(_smoothed, (0.0,)),
+    "diffusion_maps": Method(_diffusion_nearness, (1, 2, 4, 8, 16)),
 }
 
 
@@ -108,14 +114,12 @@ def best_selection(board: Scoreboard, n_features: int, grid: Sequence[float], *,
     return Selection(best, grid[board.parameter(best)], details)
 
 
-def predict(
-    method: Method, selection: Selection, divergences: np.ndarray, is_overlap: np.ndarray, voters: Voters
-) -> Prediction:
-    """Classify the rows of `divergences` that follow the training rows. They take part in diffusion, unlabelled."""
+def predict(method: Method, parameter: float, divergences: np.ndarray, is_overlap: np.ndarray, voters: Voters) -> Prediction:
+    """Classify the rows that follow the training rows, from the selected features. They join the diffusion unlabelled."""
     n = len(voters.classes)
-    new, chosen = slice(n, None), selection.features
-    nearness = sum(method.nearness(divergences[f], is_overlap[f], [selection.parameter], new)[0, :, :n] for f in chosen)
-    distances = sum(kernels.scaled(divergences[f])[new, :n] for f in chosen)
-    prediction = replace(voters, balanced=method.balanced).predict(np.asarray(nearness), np.asarray(distances))
+    new, features = slice(n, None), zip(divergences, is_overlap, strict=True)
+    nearness = np.sum([method.nearness(*feature, [parameter], new)[0, :, :n] for feature in features], axis=0)
+    distances = np.sum([kernels.scaled(divergence)[new, :n] for divergence in divergences], axis=0)
+    prediction = replace(voters, balanced=method.balanced).predict(nearness, distances)
     vanished = int((np.count_nonzero(nearness, axis=1) < min(voters.k, n)).sum())
     return replace(prediction, details={"rows_with_vanished_affinity": vanished})

@@ -6,6 +6,7 @@ import numpy as np
 import sklearn
 from imblearn.over_sampling import SMOTE, BorderlineSMOTE
 from imblearn.under_sampling import RandomUnderSampler
+from sklearn.neighbors import KDTree
 
 SMOTE_NEIGHBOURS = 7
 SYNTHETIC = -1
@@ -18,6 +19,25 @@ class Sample:
     origins: np.ndarray  # the row that each point is, or SYNTHETIC
 
 
+class _Neighbours:
+    """The tree that SMOTE would use, less scikit-learn's input checks, which take longer than the search."""
+
+    def __init__(self, n_neighbors: int) -> None:
+        self.n_neighbors = n_neighbors
+
+    def __sklearn_clone__(self) -> "_Neighbours":
+        return self
+
+    def fit(self, points: np.ndarray) -> None:
+        self._tree = KDTree(points, leaf_size=30)
+
+    def kneighbors(self, points: np.ndarray, return_distance: bool) -> np.ndarray:
+        return self._tree.query(points, self.n_neighbors, return_distance=return_distance)
+
+    # imbalanced-learn asks that this exists, but SMOTE does not call it.
+    kneighbors_graph = None
+
+
 def resample(name: str, points: np.ndarray, classes: np.ndarray, seed: int) -> Sample:
     """`name` is "smote", "borderline_smote", "undersample" or "none"."""
     origins, sizes = np.arange(len(classes)), np.bincount(classes)
@@ -28,7 +48,7 @@ def resample(name: str, points: np.ndarray, classes: np.ndarray, seed: int) -> S
     if name == "undersample":
         kept = RandomUnderSampler(random_state=seed)
         return Sample(*kept.fit_resample(points, classes), kept.sample_indices_)
-    sampler = {"smote": SMOTE, "borderline_smote": BorderlineSMOTE}[name](k_neighbors=neighbours, random_state=seed)
+    sampler = {"smote": SMOTE, "borderline_smote": BorderlineSMOTE}[name](k_neighbors=_Neighbours(neighbours + 1), random_state=seed)
     with sklearn.config_context(assume_finite=True, skip_parameter_validation=True):
         points, classes = sampler.fit_resample(points, classes)
     return Sample(points, classes, np.pad(origins, (0, len(classes) - len(origins)), constant_values=SYNTHETIC))

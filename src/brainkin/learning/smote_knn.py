@@ -69,12 +69,6 @@ class SmoteKnn:
         best = board.best(candidates)
         return best, self.ks[board.parameter(best)], {"search": how, "training_score": board.score(best)}
 
-    def classify(self, features: Features, training: Training, test: np.ndarray, *, subsets: bool) -> Prediction:
-        best, k, details = self.choose(features, training, subsets=subsets)
-        columns = features.columns(best)
-        prediction = self.predict(features.values[:, columns], training, test[:, columns], k)
-        return replace(prediction, details={"features": best, "k": k, **details})
-
 
 class Validation:
     """val(P) of any subset at every k, over ten stratified 80/20 splits of people."""

@@ -6,12 +6,32 @@ import numpy as np
 
 # Below this share of a matrix's largest entry, a diffused affinity is rounding error.
 NEGLIGIBLE = 1e-12
+KRYLOV_SIZE = 80
 
 
-def normalised_spectrum(affinity: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """√D, Λ and U, where D^-½ W D^-½ = U Λ Uᵀ."""
+def normalised_spectrum(affinity: np.ndarray, only_row: int | None = None) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """√D, Λ and U, where D^-½ W D^-½ = U Λ Uᵀ. For one row of a large matrix, a small part of the spectrum is enough."""
     root_degree = np.sqrt(affinity.sum(axis=1))
-    return root_degree, *np.linalg.eigh(affinity / np.outer(root_degree, root_degree))
+    normalised = affinity / np.outer(root_degree, root_degree)
+    if only_row is None or len(affinity) <= 4 * KRYLOV_SIZE:
+        return root_degree, *np.linalg.eigh(normalised)
+    basis, images = _krylov_space(normalised, only_row)
+    eigenvalues, vectors = np.linalg.eigh(basis @ images.T)
+    return root_degree, eigenvalues, basis.T @ vectors
+
+
+def _krylov_space(matrix: np.ndarray, row: int) -> tuple[np.ndarray, np.ndarray]:
+    """An orthonormal basis of e, Se, S²e, …, and S times each of its vectors."""
+    basis, images = np.zeros((2, KRYLOV_SIZE + 1, len(matrix)))
+    basis[0, row] = 1
+    for size in range(1, KRYLOV_SIZE + 1):
+        fresh = images[size - 1] = matrix @ basis[size - 1]
+        for _ in range(2):  # Once leaves rounding error that grows.
+            fresh = fresh - basis[:size].T @ (basis[:size] @ fresh)
+        if np.linalg.norm(fresh) < NEGLIGIBLE:
+            break
+        basis[size] = fresh / np.linalg.norm(fresh)
+    return basis[:size], images[:size]
 
 
 def self_smooth(
@@ -28,7 +48,8 @@ def self_smooth(
     """
     if not any(steps):
         return np.stack([affinity[rows]] * len(steps))
-    root_degree, eigenvalues, vectors = normalised_spectrum(affinity)
+    wanted = np.arange(len(affinity))[rows]
+    root_degree, eigenvalues, vectors = normalised_spectrum(affinity, wanted[0] if len(wanted) == 1 else None)
     basis = root_degree[:, None] * vectors
     powers = (eigenvalues.astype(complex) ** (1 + np.asarray(steps)[:, None])).real
     return np.stack(

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
+from brainkin.evaluation.design import positions
 from brainkin.files import read_arrays, write_arrays
 
 FORMAT_VERSION = 1
@@ -26,8 +27,9 @@ class Divergences:
 
     def of(self, ids: np.ndarray) -> "Divergences":
         """These subjects, in this order."""
-        position = {name: at for at, name in enumerate(self.subjects.tolist())}
-        rows = np.array([position[name] for name in ids.tolist()])
+        if np.array_equal(ids, self.subjects):
+            return self
+        rows = positions(ids, self.subjects)
         square = {
             name: getattr(self, name)[..., rows[:, None], rows]
             for name in ("values", "registered_dice", "folded_voxels")

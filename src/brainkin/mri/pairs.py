@@ -1,6 +1,5 @@
 """Plan the pairs that the store lacks, and compute them."""
 
-import logging
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -10,26 +9,22 @@ from typing import Any
 
 import numpy as np
 
-from brainkin.errors import InputError
-from brainkin.files import digest
+from brainkin.errors import InputError, Problems
+from brainkin.files import digest, is_full_disk
+from brainkin.mri import costs, template_route
+from brainkin.mri.template_route import Template, TemplateRoute
 from brainkin.mri.routes import TILE, DirectRoute
 from brainkin.mri.store import PairStore
-from brainkin.progress import Progress
+from brainkin.progress import Progress, log
 from brainkin.registration import engines
 from brainkin.settings import Mri
 from brainkin.similarity import measures
 
-# A batch is long enough to make start-up a small share, and short enough to spread over cores and to retry.
-SHORTEST_JOB_SECONDS = 20
-LONGEST_JOB_SECONDS = 900
-USUAL_JOBS = 16
-
-log = logging.getLogger("brainkin")
 
 
 @dataclass(frozen=True)
 class Pairs:
-    """The pairs among some prepared scans. Scans are numbered in the order of their digests, which orients each pair."""
+    """The pairs among some prepared scans. Scans are numbered in the order of their digests, which orients a pair."""
 
     mri: Mri
     entries: list[dict[str, Any]]  # from `scans.prepare_sources`
@@ -46,15 +41,20 @@ class Pairs:
         return [scan["digest"] for scan in self.scans]
 
     @cached_property
+    def template(self) -> Template | None:
+        return Template.of(self.mri) if self.mri.registration.route == "template" else None
+
+    @cached_property
     def store(self) -> PairStore:
         engine = self.mri.registration.engine
         settings = {"engine": engine, "engine_version": engines.VERSIONS[engine], "measures": measures.VERSION}
+        if self.template:
+            settings |= {"template": self.template.digest, "fields": template_route.FORMAT_VERSION}
         return PairStore(self.store_root, settings, (2, len(measures.MEASURES), len(self.mri.scheme)))
 
-    @property
-    def seconds_each(self) -> float:
+    def seconds_each(self, route: str) -> float:
         voxels = float(np.mean([scan["region_voxels"] for scan in self.scans]))
-        return engines.SECONDS_PER_MEGAVOXEL[self.mri.registration.engine] * voxels / 1e6
+        return costs.pair_seconds(self.mri.registration.engine, route, voxels)
 
     def missing(self) -> np.ndarray:
         """(pair, 2), tile by tile."""
@@ -65,11 +65,22 @@ class Pairs:
         size = self.mri.registration.pairs_per_job
         if size != "auto":
             return math.ceil(n_pairs / size)
-        if self.mri.registration.engine == "ants":
+        if self.mri.registration.engine == "ants" and not self.template:
             return n_pairs
-        seconds = n_pairs * self.seconds_each
-        count = max(min(int(seconds / SHORTEST_JOB_SECONDS), USUAL_JOBS), math.ceil(seconds / LONGEST_JOB_SECONDS))
-        return count + count % 2 if count > 1 else count
+        return costs.job_count(n_pairs, self.seconds_each(self.mri.registration.route))
+
+    def unmapped(self, pairs: np.ndarray) -> np.ndarray:
+        """The scans of these pairs that have yet to be registered to the template."""
+        scans = np.unique(pairs) if self.template else []
+        return np.array([at for at in scans if not (self.store.folder / f"fields/{self.digests[at]}.npz").exists()], int)
+
+    def map_to_template(self, scans: np.ndarray) -> None:
+        route, problems = self.route(), Problems()
+        assert isinstance(route, TemplateRoute)
+        for scan in (self.scans[at] for at in scans):
+            with problems.collected(scan["id"]):
+                route.mapping(self.cache / scan["file"])
+        problems.raise_any()
 
     def compute(self, pairs: np.ndarray, plan: str, planned: int) -> None:
         """Register and store `pairs`, one batch of a `plan` of `planned` pairs. A failed pair costs no other."""
@@ -78,7 +89,7 @@ class Pairs:
         pairs = pairs[~self.store.stored(self.digests, batch)[tuple(pairs.T)]]
         if not len(pairs):
             return
-        route, failures = self._route(), []
+        route, failures = self.route(), []
         progress = Progress("Pairs registered", planned, self.store.count(plan))
         with self.store.appending(batch) as append:
             for first, second in ((self.scans[i], self.scans[j]) for i, j in pairs.tolist()):
@@ -87,6 +98,8 @@ class Pairs:
                     if not np.isfinite(values).all():
                         raise ArithmeticError("the field is not finite")
                 except Exception as error:
+                    if is_full_disk(error):
+                        raise
                     log.debug("The cause of a failed pair:", exc_info=True)
                     failures.append(f"Registering {first['id']} with {second['id']} failed: {error}")
                     continue
@@ -98,5 +111,7 @@ class Pairs:
                 *failures, "The other pairs are stored. Run again to retry these, or leave their scans out."
             )
 
-    def _route(self) -> Callable[[Path, Path], np.ndarray]:
+    def route(self) -> Callable[[Path, Path], np.ndarray]:
+        if self.template:
+            return TemplateRoute(self.mri.registration.engine, self.template, self.store.folder / "fields", self.mri.voxel_size)
         return DirectRoute(engines.load_engine(self.mri.registration.engine))

@@ -1,14 +1,12 @@
 """Prepare a study's scans, in batches, into a cache that is keyed by content."""
 
 import math
-import zipfile
-import zlib
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 from brainkin.errors import Problems
-from brainkin.files import digest, file_digest
+from brainkin.files import DAMAGED, digest, file_digest
 from brainkin.imaging import preparation
 from brainkin.imaging.preparation import Recipe
 from brainkin.imaging.prepared import FORMAT_VERSION, PreparedScan
@@ -16,19 +14,18 @@ from brainkin.mri.sources import Source
 from brainkin.progress import Progress
 from brainkin.settings import Mri
 
-DAMAGED = (OSError, EOFError, KeyError, ValueError, zipfile.BadZipFile, zlib.error)
 
 
 def recipe_of(mri: Mri) -> Recipe:
     return Recipe(mri.scheme, mri.align, mri.voxel_size, mri.margin)
 
 
-def inspect_sources(sources: list[Source], recipe: Recipe, problems: Problems) -> None:
+def inspect_sources(sources: list[Source], mri: Mri, problems: Problems) -> None:
     """Read every scan and run the checks that need no alignment."""
     progress = Progress("Scans checked", len(sources))
     for done, source in enumerate(sources, start=1):
         with problems.collected(source.id):
-            preparation.read_checked(source.t1w, source.labels, recipe)
+            preparation.read_checked(source.t1w, source.labels, recipe_of(mri))
         progress.update(done)
 
 

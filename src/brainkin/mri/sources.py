@@ -6,7 +6,7 @@ from pathlib import Path
 
 from brainkin.cohort.people import Cohort
 from brainkin.errors import InputError, Problems
-from brainkin.settings import PLACEHOLDER
+from brainkin.settings import PLACEHOLDER, Mri
 
 
 @dataclass(frozen=True)
@@ -20,18 +20,18 @@ class Source:
         return [self.t1w, self.labels]
 
 
-def with_scans(cohort: Cohort, *patterns: str) -> Cohort:
+def with_scans(cohort: Cohort, mri: Mri) -> Cohort:
     """Leave out the rows that lack a cell which the patterns need."""
-    columns = [cohort.table[name] for pattern in patterns for name in PLACEHOLDER.findall(pattern)]
+    columns = [cohort.table[name] for pattern in mri.patterns for name in PLACEHOLDER.findall(pattern)]
     blanks = [next((column.name for column in columns if not column.cells[row]), "") for row in range(len(cohort))]
     return cohort.without([blank and f"no scan: {blank} is blank" for blank in blanks])
 
 
-def find_sources(cohort: Cohort, patterns: list[str], folders: list[Path], problems: Problems) -> list[Source]:
+def find_sources(cohort: Cohort, mri: Mri, folders: list[Path], problems: Problems) -> list[Source]:
     sources = []
     for row, name in enumerate(cohort.ids.tolist()):
         with problems.collected(name):
-            sources.append(Source(name, *(_locate(pattern, cohort, row, folders) for pattern in patterns)))
+            sources.append(Source(name, *(_locate(pattern, cohort, row, folders) for pattern in mri.patterns)))
     return sources
 
 

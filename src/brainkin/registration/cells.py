@@ -6,10 +6,10 @@ stencil into one long loop over a flat array. Fields of cells are measured in ce
 """
 
 import numpy as np
+from numpy import float32 as f32
 
 from brainkin.compiled import vectorised
 
-f32 = np.float32
 
 
 @vectorised

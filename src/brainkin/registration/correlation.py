@@ -4,10 +4,10 @@ Both images come from `warping.warp`, as (x, corner, y·z).
 """
 
 import numpy as np
+from numpy import float32 as f32
 
 from brainkin.compiled import vectorised
 
-f32 = np.float32
 
 
 @vectorised

@@ -7,8 +7,6 @@ import numpy as np
 
 # Raise an engine's version whenever its fields would come out differently: stored pairs are keyed by it.
 VERSIONS = {"native": 1, "ants": 1}
-# For planning only: CPU seconds per pair and million voxels.
-SECONDS_PER_MEGAVOXEL = {"native": 0.16, "ants": 150.0}
 
 
 class Engine(Protocol):

@@ -1,10 +1,10 @@
 """Compose and invert fields of cells."""
 
 import numpy as np
+from numpy import float32 as f32
 
 from brainkin.compiled import vectorised
 
-f32 = np.float32
 INVERSE_TOLERANCE_CELLS = 0.01
 INVERSE_ROUNDS = 30
 
@@ -44,7 +44,7 @@ def compose_small(field: np.ndarray, update: np.ndarray, scratch: np.ndarray) ->
 
 
 @vectorised
-def sample(vectors: np.ndarray, x: f32, y: f32, z: f32) -> tuple[f32, f32, f32]:
+def _sample(vectors: np.ndarray, x: f32, y: f32, z: f32) -> tuple[f32, f32, f32]:
     """Trilinear interpolation of an (x, y, z, 3) array, which is constant beyond its edge."""
     nx, ny, nz, _ = vectors.shape
     x = min(max(x, f32(0)), f32(nx - 1.001))
@@ -82,7 +82,7 @@ def through_midpoint(own: np.ndarray, other: np.ndarray) -> np.ndarray:
                 pace, count, remaining = f32(1 if attempt < 3 else 0.5), remaining, 0
                 for n in range(count):
                     z = open_cells[n]
-                    u, v, w = sample(own, f32(x) + guess[z, 0], f32(y) + guess[z, 1], f32(z) + guess[z, 2])
+                    u, v, w = _sample(own, f32(x) + guess[z, 0], f32(y) + guess[z, 1], f32(z) + guess[z, 2])
                     u, v, w = u + guess[z, 0], v + guess[z, 1], w + guess[z, 2]
                     guess[z, 0] -= pace * u
                     guess[z, 1] -= pace * v
@@ -90,8 +90,42 @@ def through_midpoint(own: np.ndarray, other: np.ndarray) -> np.ndarray:
                     open_cells[remaining] = z
                     remaining += u * u + v * v + w * w > f32(INVERSE_TOLERANCE_CELLS**2)
             for z in range(nz):
-                u, v, w = sample(other, f32(x) + guess[z, 0], f32(y) + guess[z, 1], f32(z) + guess[z, 2])
+                u, v, w = _sample(other, f32(x) + guess[z, 0], f32(y) + guess[z, 1], f32(z) + guess[z, 2])
                 result[0, x, y, z] = guess[z, 0] + u
                 result[1, x, y, z] = guess[z, 1] + v
                 result[2, x, y, z] = guess[z, 2] + w
     return result
+
+
+@vectorised
+def compose_at(voxels: np.ndarray, first: np.ndarray, second: np.ndarray, gain: float, out: np.ndarray) -> None:
+    """At these voxels, set `out` to `gain` times the displacement `first` followed by `second`.
+
+    `first` is (n, 3). `second` is (x, y, z, 3) at every second voxel. Both are in voxels.
+    """
+    half, scale = f32(0.5), f32(gain)
+    for n in range(len(voxels)):
+        x, y, z = np.uint32(voxels[n, 0]), np.uint32(voxels[n, 1]), np.uint32(voxels[n, 2])
+        u, v, w = first[n, 0], first[n, 1], first[n, 2]
+        i, along_x = _spline(half * (f32(x) + u), second.shape[0])
+        j, along_y = _spline(half * (f32(y) + v), second.shape[1])
+        k, along_z = _spline(half * (f32(z) + w), second.shape[2])
+        for di in range(3):
+            for dj in range(3):
+                across = along_x[di] * along_y[dj]
+                for dk in range(3):
+                    weight = across * along_z[dk]
+                    u += weight * second[i + di, j + dj, k + dk, 0]
+                    v += weight * second[i + di, j + dj, k + dk, 1]
+                    w += weight * second[i + di, j + dj, k + dk, 2]
+        out[0, x, y, z], out[1, x, y, z], out[2, x, y, z] = scale * u, scale * v, scale * w
+
+
+@vectorised
+def _spline(position: f32, size: int) -> tuple[np.uint32, tuple[f32, f32, f32]]:
+    """The first node and three weights of a quadratic B-spline. Linear interpolation's kinks would count as curvature."""
+    half = f32(0.5)
+    position = min(max(position - half, f32(0)), f32(size - 2.001))
+    node = np.uint32(position)
+    t = position - f32(node)
+    return node, (half * (f32(1) - t) ** 2, half + t * (f32(1) - t), half * t * t)

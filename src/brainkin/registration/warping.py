@@ -1,18 +1,20 @@
 """Resample an image through a field of cells: the engine's innermost loop."""
 
 import numpy as np
+from numpy import float32 as f32
+from numpy import int32 as i32
+from numpy import uint32 as u32
 
 from brainkin.compiled import vectorised
 from brainkin.registration.cells import lean
 
-f32, i32, u32 = np.float32, np.int32, np.uint32
 # Centred grey values keep the float32 sums of squares accurate.
 MID_GREY = 128
 
 
 def pack(image: np.ndarray) -> np.ndarray:
     """Put each uint8 voxel and its next neighbours in y and z in one word, so a sample takes two reads, not eight."""
-    words = np.pad(image, ((0, 1),) * 3, mode="edge").astype(u32)
+    words: np.ndarray = np.pad(image, ((0, 1),) * 3, mode="edge").astype(u32)
     words = words[:, :, :-1] | words[:, :, 1:] << 8
     return words[:, :-1] | words[:, 1:] << 16
 

@@ -5,10 +5,10 @@ Derivatives are central differences; a voxel on the grid's face takes those of i
 """
 
 import numpy as np
+from numpy import float32 as f32
 
 from brainkin.compiled import vectorised
 
-f32 = np.float32
 Vector = tuple[f32, f32, f32]
 
 

@@ -15,7 +15,7 @@ def off_diagonal(matrix: np.ndarray) -> np.ndarray:
 
 def scaled(divergence: np.ndarray) -> np.ndarray:
     """Symmetrised and divided by its mean, so that features in different units can be added."""
-    return symmetrised(divergence) / (off_diagonal(divergence).mean() or 1)
+    return symmetrised(divergence) / (divergence.mean() or 1)
 
 
 def local_scaling(divergence: np.ndarray) -> np.ndarray:

@@ -14,7 +14,7 @@ import numpy as np
 from brainkin.errors import Problems
 from brainkin.files import read_arrays, read_json, write_arrays, write_json, write_text
 from brainkin.layout import Layout
-from brainkin.mri import agreement
+from brainkin.mri import agreement, costs
 from brainkin.mri.gather import gather
 from brainkin.mri.pairs import Pairs
 from brainkin.mri.scans import prepare_sources, recipe_of
@@ -52,35 +52,45 @@ def plan(inputs: Inputs, prepared: list[str]) -> None:
         if mri.methods:
             problems.add(*agreement.duplicate_scan_problems(entries, cohort.people[sound], layout.scan_cache))
     problems.raise_any()
-    pairs = Pairs(mri, entries, layout.scan_cache, mri.store or layout.pair_store)
+    write_json(layout.prepared_scans, {"mri": mri.model_dump(mode="json"), "entries": entries})
+    pairs = load_pairs(layout)
     missing = pairs.missing()
-    n_batches = pairs.batch_count(len(missing))
-    if len(missing):
-        cost = duration(len(missing) * pairs.seconds_each)
-        log.info("Registering %s pairs in %s jobs: about %s of CPU time.", f"{len(missing):,}", n_batches, cost)
+    unmapped = pairs.unmapped(missing)
+    work = {
+        "compare": (pairs.batch_count(len(missing)), len(missing) * pairs.seconds_each(mri.registration.route)),
+        "map": (costs.job_count(len(unmapped), pairs.seconds_each("direct")), len(unmapped) * pairs.seconds_each("direct")),
+    }
+    cost = duration(sum(seconds for _, seconds in work.values()))
+    log.info("To do: %d registrations to the template and %d pairs, about %s of CPU time.", len(unmapped), len(missing), cost)
     shutil.rmtree(layout.compared_batch(0).parent, ignore_errors=True)
-    write_arrays(layout.planned_pairs, pairs=missing)
-    content = {"id": uuid.uuid4().hex[:8], "batches": n_batches, "mri": mri.model_dump(mode="json"), "entries": entries}
-    write_json(layout.plan, content)
+    write_arrays(layout.planned_pairs, pairs=missing, unmapped=unmapped)
+    steps = {step: {"batches": count, "seconds_each": seconds / max(count, 1)} for step, (count, seconds) in work.items()}
+    write_json(layout.plan, {"id": uuid.uuid4().hex[:8], **steps})
 
 
-def planned_pairs(layout: Layout) -> Pairs:
-    planned = read_json(layout.plan)
-    mri = Mri.model_validate(planned["mri"])
-    return Pairs(mri, planned["entries"], layout.scan_cache, mri.store or layout.pair_store)
+def load_pairs(layout: Layout) -> Pairs:
+    prepared = read_json(layout.prepared_scans)
+    mri = Mri.model_validate(prepared["mri"])
+    return Pairs(mri, prepared["entries"], layout.scan_cache, mri.store or layout.pair_store)
+
+
+def map_to_template(layout: Layout, batch: int) -> None:
+    scans = read_arrays(layout.planned_pairs)["unmapped"]
+    load_pairs(layout).map_to_template(scans[batch :: read_json(layout.plan)["map"]["batches"]])
+    write_text(layout.mapped_batch(batch), "")
 
 
 def compare(layout: Layout, batch: int) -> None:
     planned, missing = read_json(layout.plan), read_arrays(layout.planned_pairs)["pairs"]
-    planned_pairs(layout).compute(np.array_split(missing, planned["batches"])[batch], planned["id"], len(missing))
+    load_pairs(layout).compute(np.array_split(missing, planned["compare"]["batches"])[batch], planned["id"], len(missing))
     write_text(layout.compared_batch(batch), "")
 
 
 def write_divergences(layout: Layout) -> None:
-    gather(planned_pairs(layout)).save(layout.divergences)
+    gather(load_pairs(layout)).save(layout.divergences)
 
 
 if __name__ == "__main__":
     step, results, log_file, number = sys.argv[1:]
     with logged(log_file, Layout(Path(results))):
-        {"prepare": prepare, "compare": compare}[step](Layout(Path(results)), int(number))
+        {"prepare": prepare, "map": map_to_template, "compare": compare}[step](Layout(Path(results)), int(number))

@@ -9,12 +9,13 @@ import numpy as np
 
 from brainkin.biomarkers.leaks import find_leaks
 from brainkin.biomarkers.panel import Panel, read_panel
+from brainkin.cohort.draw import balanced_draw
 from brainkin.cohort.people import Cohort, read_cohort
+from brainkin.cohort.sizes import class_size_problems
 from brainkin.cohort.table import Column, Table
 from brainkin.config import parse_settings
 from brainkin.errors import Problems
 from brainkin.evaluation.design import Design
-from brainkin.evaluation.folds import fewest_in_training, strata
 from brainkin.layout import Layout, slug
 from brainkin.learning.search import EXHAUSTIVE_LIMIT
 from brainkin.mri.sources import Source, find_sources, with_scans
@@ -24,12 +25,16 @@ from brainkin.simulate.people import simulate_people
 from brainkin.subsets import ALL, resolve_subset
 
 MAX_SCANS = 3_000
+FUSED_METHODS = ["sso", "mri_alone", "biomarkers_alone"]
+# Plus-2-take-away-1 over N×N matrices costs the cube of the number of features.
+MAX_FUSED_BIOMARKERS = 40
 
 
 @dataclass
 class Inputs:
     settings: Settings
     cohorts: dict[str, Cohort] = field(default_factory=dict)  # by study
+    methods: dict[str, list[str]] = field(default_factory=dict)  # by study, for those that classify; the first leads
     sources: list[Source] = field(default_factory=list)
     panel: Panel | None = None
     notes: list[str] = field(default_factory=list)  # what a reader of the results should know
@@ -44,19 +49,29 @@ class Inputs:
         tables = (cohort.table for cohort in self.cohorts.values())
         return any("simulated" in table and "yes" in table["simulated"].tokens for table in tables)
 
+    @property
+    def excluded(self) -> list[tuple[str, str, str]]:
+        """Id, study and reason. The fused study takes whoever is in both of the others."""
+        rows = [(name, study, reason) for study, cohort in self.cohorts.items() for name, reason in cohort.excluded]
+        rows += [(name, "biomarkers", f"{reason} (smote_knn only)") for name, reason in self.incomplete]
+        return sorted(row for row in rows if row[1] != "fused")
+
+    def section(self, study: str) -> Mri | Biomarkers:
+        """The part of the config that sets a study's folds."""
+        section = self.settings.biomarkers if study == "biomarkers" else self.settings.mri
+        assert section
+        return section
+
+    def experiments(self, study: str) -> list[tuple[str, str]]:
+        """Each method with each subset, as wildcards."""
+        subsets = [ALL] if study == "fused" else [ALL, *map(slug, self.section(study).subsets)]
+        return [(method, subset) for method in self.methods[study] for subset in subsets]
+
     def design(self, study: str) -> Design:
-        cohort, section = self.cohorts[study], self.settings.studies[study]
-        names = np.array(cohort.class_names)
-        design = Design(
-            cohort.ids, cohort.people, cohort.classes, names, cohort.age, cohort.sex, np.empty(0), self.is_simulated
-        )
+        cohort, section = self.cohorts[study], self.section(study)
+        names, no_folds = np.array(cohort.class_names), np.empty(0)
+        design = Design(cohort.ids, cohort.people, cohort.classes, names, cohort.age, cohort.sex, no_folds, self.is_simulated)
         return design.with_folds(section.folds, section.repeats, self.settings.seed)
-
-
-def experiments(settings: Settings, study: str) -> list[tuple[str, str]]:
-    """Each method with each subset, as wildcards."""
-    section = settings.studies[study]
-    return [(method, subset) for method in section.methods for subset in (ALL, *map(slug, section.subsets))]
 
 
 def read_inputs(content: dict[str, Any], folder: Path, *, read_scans: bool = False) -> Inputs:
@@ -72,10 +87,12 @@ def read_inputs(content: dict[str, Any], folder: Path, *, read_scans: bool = Fal
         if settings.biomarkers:
             _add_biomarkers(inputs, settings.biomarkers, cohort, problems)
     if settings.mri and not settings.simulate and (read_scans or problems.found or _lacks_files(inputs.sources)):
-        from brainkin.mri.scans import inspect_sources, recipe_of
+        from brainkin.mri.scans import inspect_sources
 
-        inspect_sources(inputs.sources, recipe_of(settings.mri), problems)
+        inspect_sources(inputs.sources, settings.mri, problems)
     problems.raise_any()
+    if settings.mri and settings.mri.methods and inputs.panel:
+        _add_fused(inputs, settings.mri, inputs.panel)
     return inputs
 
 
@@ -96,17 +113,38 @@ def _lacks_files(sources: list[Source]) -> bool:
 
 
 def _add_mri(inputs: Inputs, mri: Mri, cohort: Cohort, problems: Problems) -> None:
-    settings, patterns = inputs.settings, [mri.t1w, mri.labels]
-    cohort = inputs.cohorts["mri"] = with_scans(cohort, *patterns)
+    settings = inputs.settings
+    _check_subsets(mri.subsets, feature_names(mri.scheme), problems)
+    problems.add(*_template_problems(mri))
+    cohort = with_scans(cohort, mri)
+    cohort = inputs.cohorts["mri"] = balanced_draw(cohort, mri.draw, settings.seed) if mri.draw and mri.methods else cohort
     if not 2 <= len(cohort) <= MAX_SCANS:
         problems.add(f"The MRI study has {len(cohort)} scans. It takes from 2 to {MAX_SCANS:,}; see `select`.")
         return
     folders = [settings.folder, settings.participants.parent] if settings.participants else [inputs.layout.simulated]
-    inputs.sources = find_sources(cohort, patterns, folders, problems)
-    _check_subsets(mri.subsets, feature_names(mri.scheme), problems)
+    inputs.sources = find_sources(cohort, mri, folders, problems)
     if mri.methods:
-        least = {f"k = {mri.k} needs {mri.k // 2 + 1} for a majority": max(mri.k // 2 + 1, 2)}
-        problems.add(*class_size_problems("mri", cohort, mri.folds, least))
+        problems.add(*_mri_size_problems(cohort, mri))
+        is_known = np.isfinite(cohort.age).any() and (cohort.sex != "").any()
+        is_the_class = cohort.role_columns.get("class") in (cohort.role_columns.get(role) for role in ("age", "sex"))
+        inputs.methods["mri"] = [*mri.methods, *["age_sex"] * bool("volumes" in mri.methods and is_known and not is_the_class)]
+
+
+def _mri_size_problems(cohort: Cohort, mri: Mri) -> list[str]:
+    majority = max(mri.k // 2 + 1, 2)
+    return class_size_problems("mri", cohort, mri.folds, {f"k = {mri.k} needs {majority}": majority})
+
+
+def _template_problems(mri: Mri) -> list[str]:
+    template = mri.registration.template
+    if template and not template.is_file():
+        return [f"The template {template} does not exist. `brainkin template` builds one."]
+    if mri.registration.route == "template" and not template and not mri.uses_mni:
+        return [
+            f"With `align: {mri.align}` the scans are not in MNI space, so the template route needs their own template. "
+            "Build it with `brainkin template CONFIG --out template.nii.gz`, and name it in `mri.registration.template`."
+        ]
+    return []
 
 
 def _add_biomarkers(inputs: Inputs, settings: Biomarkers, cohort: Cohort, problems: Problems) -> None:
@@ -116,15 +154,13 @@ def _add_biomarkers(inputs: Inputs, settings: Biomarkers, cohort: Cohort, proble
         problems.add(*refusals)
         inputs.notes += panel.notes + flags
         _check_subsets(settings.subsets, panel.names, problems)
-        is_empty = panel.missing().all(axis=1)
-        cohort = cohort.without(["every feature is missing" if empty else "" for empty in is_empty])
-        inputs.panel = panel = replace(panel, features=panel.features.rows(~is_empty))
-    inputs.cohorts["biomarkers"] = cohort
-    # Two people in each inner training set are the least from which anything can be learned.
+        cohort = cohort.without(["every feature is missing" if row.all() else "" for row in panel.missing])
+        inputs.panel = panel = panel.of(cohort.ids)
+    inputs.cohorts["biomarkers"], inputs.methods["biomarkers"] = cohort, list(settings.methods)
     too_small = class_size_problems("biomarkers", cohort, settings.folds, {"validation inside it needs 3": 3})
     problems.add(*too_small)
     if panel and "smote_knn" in settings.methods and not too_small:
-        lacking = [", ".join(np.array(panel.names)[row]) for row in panel.missing()]
+        lacking = [", ".join(np.array(panel.names)[row]) for row in panel.missing]
         complete = replace(cohort, excluded=[]).without([names and f"missing {names}" for names in lacking])
         inputs.incomplete = complete.excluded
         # Eight rows for seven neighbours, after the inner split has taken its fifth.
@@ -138,31 +174,22 @@ def _add_biomarkers(inputs: Inputs, settings: Biomarkers, cohort: Cohort, proble
             )
 
 
+def _add_fused(inputs: Inputs, mri: Mri, panel: Panel) -> None:
+    scanned = inputs.cohorts["mri"]
+    cohort = scanned.without(["" if has else "no biomarkers" for has in np.isin(scanned.ids, panel.ids)])
+    if len(panel.names) > MAX_FUSED_BIOMARKERS:
+        inputs.notes.append(f"The fused study was not run: it takes at most {MAX_FUSED_BIOMARKERS} biomarkers.")
+    elif _mri_size_problems(cohort, mri):
+        inputs.notes.append(f"The fused study was not run: only {len(cohort)} rows have both a scan and biomarkers.")
+    elif find_leaks(panel.of(cohort.ids), cohort)[0]:
+        inputs.notes.append("The fused study was not run: among the scanned people, a biomarker gives the class away.")
+    else:
+        inputs.cohorts["fused"], inputs.methods["fused"] = cohort, FUSED_METHODS
+
+
 def _check_subsets(pools: dict[str, list[str]], features: list[str], problems: Problems) -> None:
     if ALL in pools:
         problems.add(f"The subset name `{ALL}` stands for every feature. Give yours another.")
     for name in pools:
         with problems.collected():
             resolve_subset(slug(name), pools, features)
-
-
-def class_size_problems(
-    study: str, cohort: Cohort, n_folds: int, needed_in_training: dict[str, int], kind: str = ""
-) -> list[str]:
-    """Each class must reach every fold, and leave enough people in every training set."""
-    if "class" not in cohort.role_columns:
-        return []
-    if len(cohort.class_names) < 2:
-        return [f"{study}: column {cohort.role_columns['class']} holds fewer than two classes among the selected rows."]
-    problems = []
-    sizes = np.bincount(strata(cohort.people, cohort.classes)[1], minlength=len(cohort.class_names))
-    for name, size in zip(cohort.class_names, sizes.tolist(), strict=True):
-        counted, training = f"{study}: class {name} has {size} people{kind}", fewest_in_training(size, n_folds)
-        if size < n_folds:
-            problems.append(f"{counted}, too few for {n_folds} folds. Lower `{study}.folds`, or merge classes.")
-        problems += [
-            f"{counted}, which leaves {training} in a training set, but {need}. Change that, or merge classes."
-            for need, least in needed_in_training.items()
-            if size and training < least
-        ]
-    return problems

@@ -1,6 +1,5 @@
 """What every job shares: its log, and errors without tracebacks."""
 
-import errno
 import logging
 import sys
 from collections.abc import Iterator
@@ -9,10 +8,11 @@ from pathlib import Path
 from typing import Any
 
 from brainkin.errors import InputError
+from brainkin.files import is_full_disk
+from brainkin.progress import log
 from brainkin.layout import Layout
 from brainkin.settings import Settings
 
-log = logging.getLogger("brainkin")
 
 
 @contextmanager
@@ -27,7 +27,7 @@ def logged(path: str | Path, layout: Layout) -> Iterator[None]:
         log.addHandler(logging.FileHandler(path, "w", encoding="utf-8"))
         yield
     except Exception as error:
-        if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+        if is_full_disk(error):
             error = InputError("The disk is full. Finished work is kept: free some space, and run the same command.")
         if not isinstance(error, InputError):
             log.exception("This is a fault in brainkin. Please report it, with this log.")

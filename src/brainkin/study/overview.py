@@ -9,12 +9,12 @@ from brainkin.cohort.people import Cohort
 from brainkin.imaging.grid import template_crop
 from brainkin.mri.store import PairStore
 from brainkin.progress import duration
-from brainkin.registration.engines import SECONDS_PER_MEGAVOXEL
+from brainkin.mri import costs
 from brainkin.settings import Mri
 from brainkin.similarity.measures import MEASURES
 from brainkin.study.inputs import Inputs
 
-PREPARATION_SECONDS = 2.5
+DIRECT_ROUTE_SECONDS = 2 * 3600
 
 
 def overview(inputs: Inputs) -> list[str]:
@@ -46,7 +46,17 @@ def _counts(study: str, cohort: Cohort) -> list[str]:
 
 def _imaging_costs(mri: Mri, n: int) -> list[str]:
     voxels, pairs = math.prod(template_crop(mri.margin, mri.voxel_size).shape), n * (n - 1) // 2
-    seconds = n * PREPARATION_SECONDS + pairs * SECONDS_PER_MEGAVOXEL[mri.registration.engine] * voxels / 1e6
-    matrices = n * n * 8 * (3 * len(mri.scheme) + 2)
-    size = n * voxels + pairs * PairStore.record_bytes((2, len(MEASURES), len(mri.scheme))) + matrices
-    return [f"  {pairs:,} pairs: about {duration(seconds)} of CPU time and {math.ceil(size / 1e6):,} MB of disk"]
+    engine, record = mri.registration.engine, PairStore.record_bytes((2, len(MEASURES), len(mri.scheme)))
+    disk = n * voxels * costs.SCAN_BYTES_PER_VOXEL + pairs * record + n * n * 8 * (3 * len(mri.scheme) + 2)
+    registration = costs.pair_seconds(engine, "direct", voxels)
+    routes = {
+        "direct": (pairs * registration, disk),
+        "template": (n * registration + pairs * costs.pair_seconds(engine, "template", voxels), disk + n * voxels * costs.FIELD_BYTES_PER_VOXEL),
+    }
+    lines = [f"  {pairs:,} pairs with the {engine} engine, from nothing stored, at the standard crop's size:"]
+    for route, (seconds, size) in routes.items():
+        cost = f"{duration(seconds + n * costs.PREPARATION_SECONDS * mri.uses_mni)} of CPU time, {math.ceil(size / 1e6):,} MB of disk"
+        lines.append(f"    route: {route:9} about {cost}" + " (configured)" * (route == mri.registration.route))
+    if routes["direct"][0] <= DIRECT_ROUTE_SECONDS:
+        return [*lines, "  Recommended: `route: direct`. It is the paper's method, and is quick at this size."]
+    return [*lines, "  Recommended: `route: template`. It follows the direct route closely, at a fraction of the cost."]

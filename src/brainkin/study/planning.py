@@ -6,15 +6,13 @@ import sys
 from pathlib import Path
 from typing import IO, Any
 
-from brainkin import __version__
 from brainkin.config import read_config
 from brainkin.errors import InputError
-from brainkin.files import digest
 from brainkin.layout import Layout, bundled
-from brainkin.study.inputs import Inputs, experiments, read_inputs
+from brainkin.study.inputs import Inputs, read_inputs
 
-IMAGE_KEYS = {"label_scheme", "align", "voxel_size", "margin"}
 SCANS_PER_BATCH = 20
+PERMUTATIONS_PER_BATCH = 20
 
 _locks: list[IO] = []
 
@@ -23,7 +21,8 @@ def load(config: dict[str, Any], files: list[Path], overrides: dict[str, Any]) -
     """Check the study, and replace `config` by its resolved settings. The demo stands in when there is no config."""
     from snakemake.utils import update_config
 
-    content, folder = {}, Path.cwd()
+    content: dict[str, Any] = {}
+    folder = Path.cwd()
     try:
         if not files and not {"participants", "simulate"} & set(config):
             files, overrides = [bundled("config/config.yaml")], dict(config)
@@ -42,9 +41,8 @@ def load(config: dict[str, Any], files: list[Path], overrides: dict[str, Any]) -
 
 def lock(layout: Layout) -> None:
     """Hold the results folder until this process ends. The system frees it however that happens."""
-    path = layout / "work/lock"
-    path.parent.mkdir(parents=True, exist_ok=True)
-    _locks.append(path.open("w"))
+    layout.lock.parent.mkdir(parents=True, exist_ok=True)
+    _locks.append(layout.lock.open("w"))
     try:
         fcntl.flock(_locks[-1], fcntl.LOCK_EX | fcntl.LOCK_NB)
     except BlockingIOError:
@@ -54,58 +52,36 @@ def lock(layout: Layout) -> None:
 
 def targets(inputs: Inputs) -> list[Path]:
     layout = inputs.layout
-    files = [layout.summary, layout.excluded, layout.provenance, *map(layout.predictions, inputs.settings.studies)]
-    return files + [layout.divergences] * bool(inputs.settings.mri) + [layout.subsets] * inputs.settings.ranks_subsets
+    if not inputs.methods:
+        return [layout.divergences, layout.summary]
+    return [layout.summary, layout.report, *[layout.subsets] * inputs.settings.ranks_subsets]
 
 
 def scan_batches(inputs: Inputs) -> int:
     """Enough scans in a batch that importing ANTs is a small share, and an even count to keep two cores busy."""
-    n = len(inputs.sources)
-    return 1 if n < 6 else 2 * math.ceil(n / (2 * SCANS_PER_BATCH))
-
-
-def scans_state(inputs: Inputs) -> str:
-    """Changes whenever a scan may have. The ctime also catches a file that was replaced by an older one."""
-    assert inputs.settings.mri
-    files = [path for source in inputs.sources for path in source.files]
-    stats = (
-        [] if inputs.settings.simulate else [(s.st_size, s.st_mtime_ns, s.st_ctime_ns) for s in map(Path.stat, files)]
-    )
-    settings = inputs.settings.mri.model_dump(mode="json", include=IMAGE_KEYS)
-    return digest(__version__, settings, [source.id for source in inputs.sources], files, stats)
-
-
-def pairs_state(inputs: Inputs) -> str:
-    assert inputs.settings.mri
-    settings = inputs.settings.mri.model_dump(mode="json", include={"registration", "store"})
-    return digest(__version__, settings, inputs.cohorts["mri"].people, "mri" in inputs.settings.studies)
-
-
-def design_state(inputs: Inputs, study: str) -> str:
-    return digest(__version__, *vars(inputs.design(study)).values())
-
-
-def panel_state(inputs: Inputs) -> str:
-    assert inputs.panel
-    return digest(__version__, inputs.panel.names, inputs.panel.levels, *vars(inputs.panel.features).values())
-
-
-def experiment_state(inputs: Inputs, study: str) -> str:
-    """The settings that steer one fold's result. Adding a method redoes no other."""
-    section = inputs.settings.studies[study].model_dump(mode="json", exclude={"methods", "registration", "store"})
-    return digest(__version__, inputs.settings.seed, section)
-
-
-def run_state(inputs: Inputs) -> str:
-    excluded = [cohort.excluded for cohort in inputs.cohorts.values()]
-    return digest(__version__, inputs.settings.model_dump(mode="json"), excluded, inputs.notes)
+    n, mri = len(inputs.sources), inputs.settings.mri
+    size = SCANS_PER_BATCH * (1 if mri and mri.uses_mni else 10)
+    return 1 if n < 6 else 2 * math.ceil(n / (2 * size))
 
 
 def fold_files(inputs: Inputs, study: str, only: tuple[str, str] | None = None) -> list[Path]:
-    section = inputs.settings.studies[study]
+    section = inputs.section(study)
     return [
         inputs.layout.fold(study, method, subset, repeat, fold)
-        for method, subset in ([only] if only else experiments(inputs.settings, study))
+        for method, subset in ([only] if only else inputs.experiments(study))
         for repeat in range(section.repeats)
         for fold in range(section.folds)
     ]
+
+
+def null_files(inputs: Inputs, study: str, method: str) -> list[Path]:
+    """Batches are named by the permutations that they hold, so asking for more keeps those already done."""
+    total = inputs.settings.permutations_of(method)
+    starts = range(0, total, PERMUTATIONS_PER_BATCH)
+    return [inputs.layout.null_scores(study, method, at, min(at + PERMUTATIONS_PER_BATCH, total)) for at in starts]
+
+
+def result_files(inputs: Inputs) -> list[Path]:
+    """Every fold and permutation of every study."""
+    nulls = [path for study, methods in inputs.methods.items() for m in methods for path in null_files(inputs, study, m)]
+    return [path for study in inputs.methods for path in fold_files(inputs, study)] + nulls

@@ -11,7 +11,8 @@ from brainkin.evaluation.design import Design
 from brainkin.evaluation.outcomes import Outcome
 from brainkin.files import file_digest, read_json, write_json, write_tsv
 from brainkin.layout import Layout, unslug
-from brainkin.study.inputs import Inputs, experiments
+from brainkin.study.inputs import Inputs
+from brainkin.study.planning import null_files
 from brainkin.subsets import ALL
 
 FORMAT_VERSION = 1
@@ -59,18 +60,16 @@ def write_predictions(path: Path, outcomes: Outcomes) -> None:
 
 def write_results(inputs: Inputs) -> None:
     layout, summary = inputs.layout, {}
-    for study in inputs.settings.studies:
-        outcomes = load_outcomes(layout, study, experiments(inputs.settings, study))
+    for study in inputs.methods:
+        outcomes = load_outcomes(layout, study, inputs.experiments(study))
         write_predictions(layout.predictions(study), outcomes)
-        summary[study] = _study_summary(outcomes)
+        summary[study] = _study_summary(inputs, study, outcomes)
     write_json(layout.summary, summary)
-    left_out = [(name, study, reason) for study, cohort in inputs.cohorts.items() for name, reason in cohort.excluded]
-    left_out += [(name, "biomarkers", f"{reason} (smote_knn only)") for name, reason in inputs.incomplete]
-    write_tsv(layout.excluded, ["participant_id", "study", "reason"], sorted(left_out))
+    write_tsv(layout.excluded, ["participant_id", "study", "reason"], inputs.excluded, simulated=inputs.is_simulated)
     write_json(layout.provenance, _provenance(inputs))
 
 
-def _study_summary(outcomes: Outcomes) -> dict[str, Any]:
+def _study_summary(inputs: Inputs, study: str, outcomes: Outcomes) -> dict[str, Any]:
     summary: dict[str, Any] = {}
     for (method, subset), outcome in outcomes.items():
         rivals = {other: rival for (other, same), rival in outcomes.items() if same == subset and other != method}
@@ -78,18 +77,21 @@ def _study_summary(outcomes: Outcomes) -> dict[str, Any]:
             "conditional_intervals": uncertainty.intervals(outcome),
             "differences": {other: uncertainty.paired_difference(outcome, rival) for other, rival in rivals.items()},
         }
-        if subset == ALL:
-            summary[method] = figures | {"subsets": {}}
-        else:
+        if subset != ALL:
             summary[method]["subsets"][unslug(subset)] = figures
+            continue
+        summary[method] = figures | {"subsets": {}}
+        if null := [score for path in null_files(inputs, study, method) for score in read_json(path)]:
+            summary[method] |= {"p_value": uncertainty.p_value(figures["balanced_accuracy"], null), "null_scores": null}
+        if method == inputs.methods[study][0]:
+            summary[method]["inductive"] = outcome.inductive().figures()
     return summary
 
 
 def _provenance(inputs: Inputs) -> dict[str, Any]:
     settings = inputs.settings
-    tables = [path for path in (settings.participants, *(join.file for join in settings.join)) if path]
-    hashes = {str(path): file_digest(path) for path in tables}
-    for entry in read_json(inputs.layout.plan)["entries"] if settings.mri else ():
+    hashes = {str(path): file_digest(path) for path in settings.tables}
+    for entry in read_json(inputs.layout.prepared_scans)["entries"] if settings.mri else ():
         hashes |= entry["inputs"]
     return {
         "format_version": FORMAT_VERSION,

@@ -1,0 +1,61 @@
+"""The biomarker paper's tables."""
+
+from typing import Any
+
+from brainkin import papers
+from brainkin.learning import sampling
+from brainkin.report.findings import Findings
+from brainkin.report.plane import Plane
+from brainkin.report.sheets import Sheet, percent
+
+MOST_NAMED = 10
+
+
+def _named(features: list[str]) -> str:
+    more = len(features) - MOST_NAMED
+    return " + ".join(features[:MOST_NAMED]) + (f" and {more} more" if more > 0 else "")
+
+
+def _val_p(mean: float, deviation: float) -> str:
+    return f"{percent(mean)} ± {percent(deviation)}"
+
+
+def best_subsets(found: Findings) -> Sheet:
+    best: dict[int, dict[str, Any]] = {}
+    for row in found.ranking["subsets"]:
+        best.setdefault(row["size"], row)
+    rows = [
+        [_named(row["features"]), row["rank"], row["k"], _val_p(row["val_p"], row["val_p_sd"]), percent(row["training_accuracy"])]
+        for row in best.values()
+    ]
+    return Sheet(["Features", "Rank", "k", "val(P)", "Training accuracy"], rows)
+
+
+def published_subsets(found: Findings) -> Sheet:
+    ours = {frozenset(map(papers.usual_biomarker, row["features"])): row for row in found.ranking["subsets"]}
+    rows = []
+    for numbers, rank, training, k, val_p, deviation in papers.BIOMARKER_TABLE_2:
+        names = [papers.BIOMARKERS[number - 1] for number in numbers]
+        row, own = ours.get(frozenset(names)), ["", "", "", ""]
+        if row:
+            own = [row["rank_published"], percent(row["training_accuracy"]), row["k_published"], percent(row["val_p_at_k_published"])]
+        rows.append([_named(names), rank, percent(training), k, _val_p(val_p, deviation), *own])
+    measures = ("rank", "training accuracy", "k", "val(P)")
+    return Sheet(["Features", *(f"{whose} {measure}" for whose in ("Paper's", "Our") for measure in measures)], rows)
+
+
+def wrappers(found: Findings) -> Sheet:
+    rows = []
+    for name, search in found.ranking["searches"].items():
+        best = search["best"]
+        scores = [percent(score) for score in (best["val_p"], best["training_accuracy"], papers.WRAPPER_ACCURACY[name])]
+        rows.append([name.capitalize(), _named(best["features"]), f"{best['rank']} of {len(found.ranking['subsets'])}", *scores])
+    return Sheet(["Search", "Features", "Rank", "val(P)", "Training accuracy", "Paper's accuracy"], rows)
+
+
+def bhattacharyya(found: Findings) -> Sheet:
+    plane, rows = Plane.of(found), []
+    for neighbours, amount, published in papers.BHATTACHARYYA:
+        pairs = (plane.oversampled(number, neighbours, amount) for number in range(found.design.n_classes))
+        rows.append([neighbours, f"{amount}%", *(f"{sampling.bhattacharyya(*pair):.4f}" for pair in pairs), f"{published:.4f}"])
+    return Sheet(["SMOTE's k", "Added", *found.class_names, "Published"], rows)

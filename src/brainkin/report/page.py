@@ -1,0 +1,93 @@
+"""Write the tables, and both forms of the HTML report."""
+
+import base64
+import io
+import re
+from collections import Counter
+from typing import Any
+
+import jinja2
+import numpy as np
+from PIL import Image
+
+from brainkin import __version__
+from brainkin.files import write_text
+from brainkin.report import methods_text, narrative
+from brainkin.report.catalogue import STUDY_TITLES, Exhibit, exhibits
+from brainkin.report.findings import Findings
+from brainkin.report.pictures import overlay
+from brainkin.report.sheets import Sheet, write_sheet
+from brainkin.study.inputs import Inputs
+
+# Longer lists are left to the TSV files, so that the page stays quick to open.
+MOST_ROWS = 2_000
+NEIGHBOURS_SHOWN = 10
+
+
+def write_report(inputs: Inputs) -> None:
+    studies = [_study(Findings(inputs, study)) for study in inputs.methods]
+    reasons = Counter((study, reason.partition(" is ")[0]) for _, study, reason in inputs.excluded)
+    content = {
+        "studies": studies,
+        "is_simulated": inputs.is_simulated,
+        "notes": inputs.notes,
+        "excluded_counts": Sheet(["Study", "Reason", "Rows"], [[*key, count] for key, count in sorted(reasons.items())]),
+        "excluded": Sheet(["Id", "Study", "Reason"], [list(row) for row in inputs.excluded]),
+        "references": methods_text.cited([study["methods"] for study in studies]),
+        "most_rows": MOST_ROWS,
+        "version": __version__,
+    }
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("brainkin.report"), autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True
+    )
+    environment.tests["figure_like"] = lambda cell: bool(re.fullmatch(r"[-−<\d][-−\d.±% ]*((to|of) [−\d.]+)?", str(cell)))
+    for path, shows_people in ((inputs.layout.report, True), (inputs.layout.shareable_report, False)):
+        write_text(path, environment.get_template("report.html").render(content, shows_people=shows_people))
+
+
+def _study(found: Findings) -> dict[str, Any]:
+    return {
+        "name": found.study,
+        "title": STUDY_TITLES[found.study],
+        "headline": narrative.headline(found),
+        "conclusions": narrative.conclusions(found),
+        "cautions": narrative.cautions(found),
+        "exhibits": [(item, _content(found, item)) for item in exhibits(found.inputs) if item.study == found.study],
+        "lead": found.title(found.lead),
+        "neighbours": _neighbours(found),
+        "scans": _scans(found) if found.study == "mri" else [],
+        "methods": methods_text.paragraph(found),
+    }
+
+
+def _content(found: Findings, exhibit: Exhibit) -> Sheet | str:
+    if not exhibit.is_table:
+        return _data_address("image/svg+xml", found.inputs.layout.figure(exhibit.name).read_bytes())
+    sheet = found.make(exhibit)
+    write_sheet(found.inputs.layout, exhibit, sheet, found.inputs.is_simulated)
+    return sheet
+
+
+def _neighbours(found: Findings) -> Sheet:
+    ids, names, classes = found.design.ids, found.design.class_names, found.design.classes
+    rows = [
+        [ids[row], names[classes[row]], names[predicted], ", ".join(f"{ids[n]} ({names[classes[n]]})" for n in nearest[:NEIGHBOURS_SHOWN])]
+        for fold in found.outcome(found.lead).by_repeat()[0].folds
+        for row, predicted, nearest in zip(fold["rows"], fold["predicted"], fold["neighbours"], strict=True)
+    ]
+    return Sheet(["Id", "True", "Predicted", "Neighbours, nearest first"], sorted(rows))
+
+
+def _scans(found: Findings) -> list[dict[str, Any]]:
+    """The worst registered first."""
+    (medians, is_outlier), scans = found.scan_quality, []
+    for row in np.argsort(medians, kind="stable").tolist():
+        picture = io.BytesIO()
+        Image.fromarray(overlay(found.scan(row))).save(picture, "JPEG", quality=70, subsampling=0)
+        address = _data_address("image/jpeg", picture.getvalue())
+        scans.append({"id": found.design.ids[row], "dice": medians[row], "is_outlier": is_outlier[row], "picture": address})
+    return scans
+
+
+def _data_address(kind: str, content: bytes) -> str:
+    return f"data:{kind};base64,{base64.b64encode(content).decode()}"

@@ -1,0 +1,39 @@
+"""The two features on which the biomarker paper's pictures are drawn."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from imblearn.over_sampling import SMOTE
+
+from brainkin.learning.discriminant import Scatter
+from brainkin.learning.scaling import median_imputer, z_scores
+from brainkin.report.findings import Findings
+
+
+@dataclass(frozen=True)
+class Plane:
+    names: list[str]
+    points: np.ndarray  # rows × 2, in the features' own units
+    classes: np.ndarray
+
+    @classmethod
+    def of(cls, found: Findings) -> "Plane":
+        """It only illustrates, so it may look at everyone's class."""
+        panel, classes = found.inputs.panel, found.design.classes
+        assert panel
+        numeric = np.flatnonzero(np.array(panel.levels) == "")
+        values = median_imputer(panel.features.values)(panel.features.values)[:, numeric]
+        ends = np.isin(classes, (0, classes.max()))
+        best = Scatter.of(z_scores(values)(values)[ends], classes[ends]).stepwise_order(np.arange(len(numeric)), 2)
+        return cls([panel.names[panel.features.feature_of_column[at]] for at in numeric[best]], values[:, best], classes)
+
+    @property
+    def scale(self) -> np.ndarray:
+        return np.maximum(self.points.std(axis=0), 1e-9)
+
+    def oversampled(self, number: int, neighbours: int, percent: int) -> tuple[np.ndarray, np.ndarray]:
+        """A class's rows, and the same followed by `percent` more from SMOTE."""
+        own = self.points[self.classes == number]
+        smote = SMOTE(sampling_strategy={number: len(own) * (100 + percent) // 100}, k_neighbors=min(neighbours, len(own) - 1), random_state=0)
+        points, classes = smote.fit_resample(self.points / self.scale, self.classes)
+        return own, points[classes == number] * self.scale
