@@ -3,7 +3,7 @@ CORES ?= 2
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: install demo test lint schema pins
+.PHONY: install demo paper test lint schema pins
 
 install: $(INSTALLED)
 
@@ -16,6 +16,9 @@ $(INSTALLED): envs/requirements.txt envs/requirements-dev.txt pyproject.toml
 demo: $(INSTALLED)
 	$(BIN)/snakemake --cores $(CORES)
 	@echo "Report: $(CURDIR)/results/report.html"
+
+paper: $(INSTALLED)
+	$(BIN)/brainkin run config/paper.yaml --out results/paper --cores $(CORES)
 
 test: $(INSTALLED)
 	$(BIN)/pytest --numprocesses $(CORES) --dist loadgroup

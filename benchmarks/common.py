@@ -27,13 +27,12 @@ def real_data(name: str) -> Path:
 
 def prepared_miccai(name: str, margin: float = 8.0) -> Path:
     """The cached, prepared form of one MICCAI 2012 scan."""
-    from brainkin.imaging.preparation import Recipe
-    from brainkin.mri.scans import prepare_source
+    from brainkin.mri.scans import Preparer
     from brainkin.mri.sources import Source
-    from brainkin.schemes import SCHEMES
+    from brainkin.settings import Mri
 
     source = Source(name, real_data(f"miccai2012/{name}_SS.nii.gz"), real_data(f"miccai2012/{name}_glm.nii.gz"))
-    entry = prepare_source(source, Recipe(SCHEMES["neuromorphometrics"], margin=margin), CACHE / "scans")
+    entry = Preparer(Mri(label_scheme="neuromorphometrics", margin=margin), CACHE / "scans").entry(source)
     return CACHE / "scans" / entry["file"]
 
 

@@ -39,3 +39,12 @@ def read_linear(path: str) -> np.ndarray:
 def read_warp(path: str) -> np.ndarray:
     """A displacement field in millimetres, components first."""
     return np.ascontiguousarray(np.moveaxis(ants.image_read(path).numpy(), -1, 0), dtype=np.float32)
+
+
+def without_bias(brain: np.ndarray, spacing: Any) -> np.ndarray:
+    """N4 correction of the slow shading that a scanner's coils leave (Tustison et al. 2010)."""
+    inside, convergence = brain > 0, {"iters": [30, 30, 30], "tol": 1e-5}
+    images = to_ants(brain, spacing), to_ants(inside, spacing)
+    return np.ascontiguousarray(
+        ants.n4_bias_field_correction(*images, shrink_factor=4, convergence=convergence).numpy() * inside
+    )

@@ -2,6 +2,8 @@
 
 import logging
 import os
+import shlex
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -69,3 +71,69 @@ def demo(context: click.Context, **options: Any) -> None:
     from brainkin.layout import bundled
 
     context.invoke(run, config=bundled("config/config.yaml"), **options)
+
+
+@main.command()
+@click.argument("data", type=FOLDER)
+@click.option("--participants", type=FILE, help="The table of people, if it is not in DATA.")
+@click.option("--prefer", multiple=True, help="Where several scans fit a person, take the one whose path holds this.")
+@click.option("--all-scans", is_flag=True, help="Keep every scan of a person, as visits.")
+def init(data: Path, participants: Path | None, prefer: tuple[str, ...], all_scans: bool) -> None:
+    """Print a config for a BIDS, FreeSurfer, FastSurfer, FIRST or neurite-OASIS folder."""
+    from brainkin.starting.init import config_for
+
+    def ask(subject: str, options: list[str]) -> int:
+        listing = "".join(f"  {number}. {option}\n" for number, option in enumerate(options, start=1))
+        return (
+            click.prompt(
+                f"Several scans fit {subject}:\n{listing}Which", type=click.IntRange(1, len(options)), err=True
+            )
+            - 1
+        )
+
+    click.echo(config_for(data, participants, prefer, all_scans, ask if sys.stdin.isatty() else None))
+
+
+@main.command()
+@click.argument("results", type=FOLDER)
+@click.argument("participants", type=FILE)
+@click.option("--out", type=FILE, default="predictions.tsv", show_default=True)
+def predict(results: Path, participants: Path, out: Path) -> None:
+    """Classify new people with the model of a finished study."""
+    from brainkin.prediction import predict
+
+    predict.predict(results, participants, out)
+
+
+@main.command()
+@click.argument("config", type=FILE)
+@click.option("--out", type=FILE, default="template.nii.gz", show_default=True)
+@click.option("--results", type=FOLDER, default="results", show_default=True, help="Where prepared scans are kept.")
+def template(config: Path, out: Path, results: Path) -> None:
+    """Build a study's own template, for the template route."""
+    from brainkin.study.template import write_template
+
+    write_template(config, out, results)
+    click.echo(f"Wrote {out}. Name it in `mri.registration.template`, with `route: template`.")
+
+
+@main.command()
+@click.argument("dataset", type=click.Choice(["oasis1"]))
+@click.option("--out", type=FOLDER, default="oasis1", show_default=True)
+@click.option("--agree", is_flag=True, help="Accept the terms without being asked.")
+@click.option("--archive-url", help="A mirror of the scans' archive.")
+@click.option("--md5", help="That archive's checksum, if it is not the original's.")
+@click.option("--table-url", help="A mirror of the table.")
+def fetch(
+    dataset: str, out: Path, agree: bool, archive_url: str | None, md5: str | None, table_url: str | None
+) -> None:
+    """Download an open data set, and write a config for it."""
+    from brainkin.starting import oasis
+
+    click.echo(oasis.TERMS)
+    if not agree:
+        click.confirm("Do you agree to these terms?", abort=True)
+    config = oasis.fetch_oasis1(
+        out, archive_url or oasis.ARCHIVE_URL, md5 or oasis.ARCHIVE_MD5, table_url or oasis.TABLE_URL
+    )
+    click.echo(f"Next: brainkin run {shlex.quote(str(config))}")

@@ -39,6 +39,13 @@ class Layout:
     def scan_cache(self) -> Path:
         return self.root / "work/mri/scans"
 
+    @property
+    def made_labels(self) -> Path:
+        return self.root / "mri/labels"
+
+    def atlas_batch(self, batch: int | str) -> Path:
+        return self.root / f"work/mri/atlases/{batch}.json"
+
     def prepared_batch(self, batch: int | str) -> Path:
         return self.root / f"work/mri/prepared/{batch}.json"
 

@@ -17,7 +17,13 @@ BIOMARKER_TABLE_1 = {
     "PTAU": ((34.14, 18.78), (40.68, 23.49), (55.44, 28.94)),
 }
 # Other names that ADNI's files give to the same measures.
-BIOMARKER_ALIASES = {"TOTAL11": "ADAS11", "TOTSCORE": "ADAS11", "MMSCORE": "MMSE", "ABETA142": "ABETA", "PTAU181P": "PTAU"}
+BIOMARKER_ALIASES = {
+    "TOTAL11": "ADAS11",
+    "TOTSCORE": "ADAS11",
+    "MMSCORE": "MMSE",
+    "ABETA142": "ABETA",
+    "PTAU181P": "PTAU",
+}
 # The paper numbers its features from 1 in this order.
 BIOMARKERS = ("ADAS11", "LDELTOTAL", "AVDELTOT", "MOCA", "MMSE", "ABETA", "TAU", "PTAU")
 # Its Table 2: features, rank, training accuracy, k, val(P) and its deviation.
@@ -32,7 +38,13 @@ BIOMARKER_TABLE_2 = (
 )
 WRAPPER_ACCURACY = {"forward selection": 0.840648, "backward elimination": 0.847215, "hill climbing": 0.839983}
 # Its Figures 4 and 5: SMOTE's neighbours, the oversampling in percent, and the Bhattacharyya distance.
-BHATTACHARYYA = ((5, 100, 0.0013571), (5, 200, 0.0013571), (7, 100, 0.0025587), (9, 100, 0.0106067), (11, 100, 0.0022428))
+BHATTACHARYYA = (
+    (5, 100, 0.0013571),
+    (5, 200, 0.0013571),
+    (7, 100, 0.0025587),
+    (9, 100, 0.0106067),
+    (11, 100, 0.0022428),
+)
 
 # The MRI paper's Table 2, with true classes as rows.
 MRI_CONFUSIONS = {

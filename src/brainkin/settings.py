@@ -1,6 +1,7 @@
 """Every key of a study's config. `config/README.md` explains them; the JSON schema is generated from here."""
 
 import re
+import shlex
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, get_args
 
@@ -37,7 +38,8 @@ def _as_set(value: Any) -> Any:
 
 # A union that is told apart by whether the value is a mapping, so that errors speak of one side only.
 BY_SHAPE = Discriminator(lambda value: "<mapping>" if isinstance(value, dict | BaseModel) else "<other>")
-MAPPING, OTHER = Tag("<mapping>"), Tag("<other>")
+BY_LENGTH = Discriminator(lambda value: "<list>" if isinstance(value, list) else "<other>")
+MAPPING, LIST, OTHER = Tag("<mapping>"), Tag("<list>"), Tag("<other>")
 
 
 def _keys_as_mapping(value: Any) -> Any:
@@ -50,6 +52,7 @@ def _classes_as_mapping(value: Any) -> Any:
 
 Location = Annotated[Path, AfterValidator(_from_config_folder)]
 Texts = Annotated[list[str], BeforeValidator(_as_list)]
+Rows = Annotated[list[dict[str, str | None]], Field(min_length=1)]
 Count = Annotated[int, Field(ge=1, le=10_000)]
 
 
@@ -120,9 +123,25 @@ class Draw(Section):
     balance: str | None = None
 
 
+class Segment(Section):
+    atlases: Location | None = None
+    command: str | None = None
+
+    @model_validator(mode="after")
+    def _is_one_way(self) -> Self:
+        if (self.atlases is None) == (self.command is None):
+            raise ValueError("`segment` takes either `atlases` or `command`")
+        if self.command and not all(part in " ".join(shlex.split(self.command)) for part in ("{t1w}", "{labels}")):
+            raise ValueError("`segment.command` must hold {t1w} for its input and {labels} for its output")
+        return self
+
+
 class Mri(Section):
     t1w: str = "{t1w}"
     labels: str = "{labels}"
+    mask: str | None = None
+    segment: Segment | None = None
+    check_label_fit: bool = True
     label_scheme: Annotated[Annotated[LabelMap, MAPPING] | Annotated[SchemeName, OTHER], BY_SHAPE] = "freesurfer"
     align: Literal["affine", "rigid", "centre", "none"] = "affine"
     voxel_size: float = Field(default=1.0, ge=0.5, le=4)
@@ -141,8 +160,9 @@ class Mri(Section):
         return SCHEMES[self.label_scheme] if isinstance(self.label_scheme, str) else self.label_scheme
 
     @property
-    def patterns(self) -> list[str]:
-        return [self.t1w, self.labels]
+    def patterns(self) -> dict[str, str]:
+        patterns = {"t1w": self.t1w, "labels": None if self.segment else self.labels, "mask": self.mask}
+        return {key: pattern for key, pattern in patterns.items() if pattern}
 
     @property
     def uses_mni(self) -> bool:
@@ -150,6 +170,8 @@ class Mri(Section):
 
     @model_validator(mode="after")
     def _is_consistent(self) -> Self:
+        if self.segment and self.labels != "{labels}":
+            raise ValueError("give either `labels` or `segment`")
         if self.registration.template and self.registration.route != "template":
             raise ValueError("`registration.template` is used only with `route: template`")
         numbers = [number for numbers in self.scheme.values() for number in numbers]
@@ -185,9 +207,10 @@ class Simulate(Section):
 
 
 class Settings(Section):
-    participants: Location | None = None
+    participants: Annotated[Annotated[Rows, LIST] | Annotated[Location, OTHER], BY_LENGTH] | None = None
     simulate: Simulate | None = None
     join: Annotated[list[Join], BeforeValidator(_as_list)] = []
+    ignore: Texts = []
     columns: Columns = Columns()
     missing: dict[str, Texts] = {}
     select: Conditions = {}
@@ -196,7 +219,9 @@ class Settings(Section):
     mri: Mri | None = None
     biomarkers: Biomarkers | None = None
     permutations: Annotated[
-        Annotated[dict[Literal[MriMethod, BiomarkerMethod, "age_sex"], Permutations], MAPPING] | Annotated[Permutations, OTHER], BY_SHAPE
+        Annotated[dict[Literal[MriMethod, BiomarkerMethod, "age_sex"], Permutations], MAPPING]
+        | Annotated[Permutations, OTHER],
+        BY_SHAPE,
     ] = 0
     folder: Location = Field(default=Path(), validate_default=True, description="Where relative paths start")
     output: str = Field(default="results", description="The results folder, from the working directory")
@@ -215,7 +240,7 @@ class Settings(Section):
 
     @property
     def tables(self) -> list[Path]:
-        return [path for path in (self.participants, *(join.file for join in self.join)) if path]
+        return [path for path in (self.participants, *(join.file for join in self.join)) if isinstance(path, Path)]
 
     def permutations_of(self, method: str) -> int:
         return self.permutations if isinstance(self.permutations, int) else self.permutations.get(method, 0)  # type: ignore[call-overload]
@@ -229,7 +254,7 @@ class Settings(Section):
         """Names that the config expects in some table's header."""
         names = [*self.columns.model_dump().values(), *self.select, *(key for join in self.join for key in join.keys)]
         if self.mri:
-            names += PLACEHOLDER.findall(self.mri.t1w + self.mri.labels)
+            names += PLACEHOLDER.findall("".join(self.mri.patterns.values()))
         if self.biomarkers and isinstance(self.biomarkers.features, list):
             names += self.biomarkers.features
         return names

@@ -14,16 +14,32 @@ rule list_scans:
         "../scripts/list_scans.py"
 
 
-rule prepare:
-    """Check, align and crop one batch of scans."""
+rule prepare_atlases:
+    """Check, align and crop the labelled scans from which others are segmented."""
     input:
         layout.scan_list,
+    output:
+        layout.atlas_batch("{batch}"),
+    log:
+        layout.log("prepare_atlases/{batch}"),
+    resources:
+        mem_mb=needs.memory(2500),
+        runtime=needs.runtime(600),
+    shell:
+        "{sys.executable:q} -m brainkin.study.imaging atlases {settings.output:q} {log:q} {wildcards.batch}"
+
+
+rule prepare:
+    """Check, align and crop one batch of scans, stripping and segmenting those that need it."""
+    input:
+        layout.scan_list,
+        [layout.atlas_batch(batch) for batch in range(planning.ATLAS_BATCHES) if inputs.atlases],
     output:
         layout.prepared_batch("{batch}"),
     log:
         layout.log("prepare/{batch}"),
     resources:
-        mem_mb=needs.memory(1500),
+        mem_mb=needs.memory(2500),
         runtime=needs.runtime(600),
     shell:
         "{sys.executable:q} -m brainkin.study.imaging prepare {settings.output:q} {log:q} {wildcards.batch}"

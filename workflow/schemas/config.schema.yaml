@@ -105,6 +105,24 @@ $defs:
         type: string
     title: Columns
     type: object
+  Draw:
+    additionalProperties: false
+    properties:
+      per_class:
+        maximum: 10000
+        minimum: 1
+        title: Per Class
+        type: integer
+      balance:
+        anyOf:
+        - type: string
+        - type: 'null'
+        default: null
+        title: Balance
+    required:
+    - per_class
+    title: Draw
+    type: object
   Join:
     additionalProperties: false
     properties:
@@ -151,6 +169,21 @@ $defs:
         default: '{labels}'
         title: Labels
         type: string
+      mask:
+        anyOf:
+        - type: string
+        - type: 'null'
+        default: null
+        title: Mask
+      segment:
+        anyOf:
+        - $ref: '#/$defs/Segment'
+        - type: 'null'
+        default: null
+      check_label_fit:
+        default: true
+        title: Check Label Fit
+        type: boolean
       label_scheme:
         default: freesurfer
         oneOf:
@@ -203,20 +236,33 @@ $defs:
         $ref: '#/$defs/Registration'
         default:
           engine: native
+          route: direct
+          template: null
           pairs_per_job: auto
       methods:
         default:
         - sso
         - sso_published
         - knn
+        - diffusion_maps
+        - itml
+        - volumes
         items:
           enum:
           - sso
           - sso_published
           - knn
+          - diffusion_maps
+          - itml
+          - volumes
           type: string
         title: Methods
         type: array
+      draw:
+        anyOf:
+        - $ref: '#/$defs/Draw'
+        - type: 'null'
+        default: null
       subsets:
         additionalProperties:
           items:
@@ -272,6 +318,20 @@ $defs:
         - ants
         title: Engine
         type: string
+      route:
+        default: direct
+        enum:
+        - direct
+        - template
+        title: Route
+        type: string
+      template:
+        anyOf:
+        - format: path
+          type: string
+        - type: 'null'
+        default: null
+        title: Template
       pairs_per_job:
         anyOf:
         - minimum: 1
@@ -281,6 +341,24 @@ $defs:
         default: auto
         title: Pairs Per Job
     title: Registration
+    type: object
+  Segment:
+    additionalProperties: false
+    properties:
+      atlases:
+        anyOf:
+        - format: path
+          type: string
+        - type: 'null'
+        default: null
+        title: Atlases
+      command:
+        anyOf:
+        - type: string
+        - type: 'null'
+        default: null
+        title: Command
+    title: Segment
     type: object
   Simulate:
     additionalProperties: false
@@ -342,8 +420,17 @@ additionalProperties: false
 properties:
   participants:
     anyOf:
-    - format: path
-      type: string
+    - oneOf:
+      - items:
+          additionalProperties:
+            anyOf:
+            - type: string
+            - type: 'null'
+          type: object
+        minItems: 1
+        type: array
+      - format: path
+        type: string
     - type: 'null'
     default: null
     title: Participants
@@ -357,6 +444,12 @@ properties:
     items:
       $ref: '#/$defs/Join'
     title: Join
+    type: array
+  ignore:
+    default: []
+    items:
+      type: string
+    title: Ignore
     type: array
   columns:
     $ref: '#/$defs/Columns'
@@ -410,6 +503,30 @@ properties:
     - $ref: '#/$defs/Biomarkers'
     - type: 'null'
     default: null
+  permutations:
+    default: 0
+    oneOf:
+    - additionalProperties:
+        maximum: 100000
+        minimum: 0
+        type: integer
+      propertyNames:
+        enum:
+        - sso
+        - sso_published
+        - knn
+        - diffusion_maps
+        - itml
+        - volumes
+        - auto
+        - smote_knn
+        - logistic
+        - age_sex
+      type: object
+    - maximum: 100000
+      minimum: 0
+      type: integer
+    title: Permutations
   folder:
     default: .
     description: Where relative paths start

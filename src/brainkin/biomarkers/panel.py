@@ -8,8 +8,8 @@ import numpy as np
 from brainkin.cohort import cells as text
 from brainkin.cohort.people import SEX_SPELLINGS, Cohort
 from brainkin.cohort.table import ASSAY_LIMIT, Column, first_few
-from brainkin.evaluation.design import positions
 from brainkin.errors import InputError, Problems
+from brainkin.evaluation.design import positions
 from brainkin.files import read_arrays, write_arrays
 from brainkin.learning.features import Features
 from brainkin.settings import AllExcept, Biomarkers
@@ -17,6 +17,8 @@ from brainkin.subsets import matching
 
 MAX_FEATURES = 2_000
 MAX_LEVELS = 50
+# Two values share one column, whose level names both: "f | m" is 0 for f and 1 for m.
+OR = " | "
 
 
 @dataclass(frozen=True)
@@ -80,7 +82,14 @@ def encode(column: Column, levels: list[str]) -> np.ndarray:
     if levels == [""]:
         return column.numbers()[:, None]
     values = np.array(_as_levels(column))[:, None]
-    return np.where(values == "", np.nan, values == np.array(levels))
+    return np.where(values == "", np.nan, values == np.array([level.split(OR)[-1] for level in levels]))
+
+
+def unknown_levels(column: Column, levels: list[str]) -> list[str]:
+    """The cells of new people that hold a text value which training never met."""
+    known = [value for level in levels for value in level.split(OR)]
+    strangers = [row for row, value in enumerate(_as_levels(column)) if value and value not in known and levels != [""]]
+    return [f"{column.where(row)}: {column.cells[row]!r} is none of {', '.join(known)}." for row in strangers]
 
 
 def _as_levels(column: Column) -> list[str]:
@@ -89,7 +98,10 @@ def _as_levels(column: Column) -> list[str]:
 
 
 def _chosen_columns(cohort: Cohort, settings: Biomarkers, problems: Problems) -> list[Column]:
-    table, roles = cohort.table, {name: role for role, name in cohort.role_columns.items() if role not in ("age", "sex")}
+    table, roles = (
+        cohort.table,
+        {name: role for role, name in cohort.role_columns.items() if role not in ("age", "sex")},
+    )
     if isinstance(settings.features, AllExcept):
         names = [name for name in dict.fromkeys(column.name for column in table.columns) if name not in roles]
         dropped = {"simulated"}
@@ -121,9 +133,11 @@ def _levels(column: Column, is_declared: bool) -> list[str]:
         raise InputError(f"Column {column.name} is text with {len(levels)} values, past {MAX_LEVELS}. Leave it out.")
     if not is_declared and (len(levels) > 2 or numeric):
         first_rows = {column.cells[row]: row for row in reversed(filled) if row not in numeric}
-        examples = "; ".join(first_few([f"{cell!r} in {column.places[row]}" for cell, row in first_rows.items()], "and"))
+        examples = "; ".join(
+            first_few([f"{cell!r} in {column.places[row]}" for cell, row in first_rows.items()], "and")
+        )
         raise InputError(
             f"Column {column.name} is not numeric, and is not text with two values: {examples}. "
             "Correct its cells, or list it under `biomarkers.categorical`."
         )
-    return levels[-1:] or [""] if len(levels) <= 2 else levels
+    return [OR.join(levels)] if len(levels) <= 2 else levels

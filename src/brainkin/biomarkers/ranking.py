@@ -52,7 +52,7 @@ def rank_subsets(method: SmoteKnn, features: Features, training: Training, names
             "rank_published": by_published.index(subset) + 1,
             "k_published": method.ks[published[subset].argmax()],
             "training_accuracy": published[subset].max(),
-            "val_p_at_k_published": board.scores[subset][published[subset].argmax()],
+            "val_p_by_k": dict(zip(method.ks, board.scores[subset], strict=True)),
             "confusion": confusions.sum(axis=0),
         }
     searches = {

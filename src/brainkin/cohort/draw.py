@@ -13,7 +13,9 @@ def balanced_draw(cohort: Cohort, draw: Draw, seed: int) -> Cohort:
     groups = np.array([str(token) for token in column.tokens] if column else ["any"] * len(cohort))
     levels = np.setdiff1d(groups, [""])
     if not len(levels) or draw.per_class % len(levels):
-        raise InputError(f"`mri.draw.per_class` must be a multiple of the {len(levels)} values in column {draw.balance}.")
+        raise InputError(
+            f"`mri.draw.per_class` must be a multiple of the {len(levels)} values in column {draw.balance}."
+        )
     wanted, shuffled = draw.per_class // len(levels), np.random.default_rng([seed, 3]).permutation(len(cohort))
     shuffled = shuffled[np.sort(np.unique(cohort.people[shuffled], return_index=True)[1])]
     drawn, problems = np.zeros(len(cohort), bool), []

@@ -11,7 +11,7 @@ from brainkin.cohort import cells as text
 from brainkin.cohort.classes import UNKNOWN, code_classes
 from brainkin.cohort.joining import join, reasons_to_skip
 from brainkin.cohort.reading import read_table
-from brainkin.cohort.table import Column, Table, first_few
+from brainkin.cohort.table import Column, Table, first_few, listed_table
 from brainkin.errors import InputError, Problems
 from brainkin.settings import Join, Settings
 
@@ -45,11 +45,16 @@ class Cohort:
         return replace(self, table=self.table.take(kept), excluded=self.excluded + left_out, **arrays)
 
 
-def read_cohort(settings: Settings, problems: Problems, table: Table | None = None) -> Cohort:
+def read_cohort(settings: Settings, problems: Problems, table: Table | None = None, *, classify: bool = True) -> Cohort:
     """Read, join and select. Faults in single rows go to `problems`, so that checking can go on."""
-    if table is None:
-        assert settings.participants
-        table = _with_missing_codes(read_table(settings.participants, settings.column_names), settings)
+    if isinstance(settings.participants, list):
+        table = listed_table("`participants`", settings.participants)
+    elif settings.participants:
+        table = read_table(settings.participants, settings.column_names)
+    assert table is not None
+    ignored = [table[name] for name in settings.ignore]
+    table = Table(table.name, [column for column in table.columns if not any(column is other for other in ignored)])
+    table, classify = _with_missing_codes(table, settings), classify and settings.classifies
     ids = _id_column(table, settings)
     # Selecting first spares the joins from faults in rows that nobody uses.
     early = {name: rule for name, rule in settings.select.items() if name in table and all(table[name].cells)}
@@ -61,9 +66,9 @@ def read_cohort(settings: Settings, problems: Problems, table: Table | None = No
     order = sorted(range(len(table)), key=lambda row: text.identity(ids.cells[row]))
     if settings.columns.id not in table:
         order.sort(key=lambda row: [str(column.tokens[row]) for column in table.columns])
-    cohort = _described(table.take(order), ids.take(order), settings, problems)
+    cohort = _described(table.take(order), ids.take(order), settings, problems, classify)
     cohort = replace(cohort, excluded=excluded + unselected)
-    if not settings.classifies:
+    if not classify:
         return cohort
     return cohort.without(["no class" if number == UNKNOWN else "" for number in cohort.classes])
 
@@ -95,11 +100,11 @@ def _joined(table: Table, addition: Join, settings: Settings) -> Table:
     return join(table, right, keys, addition.columns)
 
 
-def _described(table: Table, ids: Column, settings: Settings, problems: Problems) -> Cohort:
+def _described(table: Table, ids: Column, settings: Settings, problems: Problems, classify: bool) -> Cohort:
     def optional(role: str) -> Column | None:
         name = settings.columns.name_of(role)
         with problems.collected():
-            if name in table or role in settings.columns.chosen or (role == "class" and settings.classifies):
+            if name in table or (classify if role == "class" else role in settings.columns.chosen):
                 return table[name]
         return None
 
@@ -111,9 +116,10 @@ def _described(table: Table, ids: Column, settings: Settings, problems: Problems
     if person is not ids:
         blank = [row for row, cell in enumerate(person.cells) if not cell]
         problems.add(*first_few([f"{person.where(row)} is blank. Name the person." for row in blank], person.name))
-    class_names, classes = [], np.full(len(table), UNKNOWN)
+    class_names: list[str] = []
+    classes = np.full(len(table), UNKNOWN)
     class_column, age_column, sex_column = optional("class"), optional("age"), optional("sex")
-    if class_column and settings.classifies:
+    if class_column and classify:
         class_names, classes, unknown = code_classes(class_column, settings.classes)
         problems.add(*unknown)
     age = np.full(len(table), np.nan)

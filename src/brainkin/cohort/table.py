@@ -120,6 +120,12 @@ class Table:
         return named
 
 
+def listed_table(name: str, rows: list[dict[str, str | None]]) -> Table:
+    places = [f"{name}, item {number + 1}" for number in range(len(rows))]
+    names = dict.fromkeys(key for row in rows for key in row)
+    return Table(name, [Column(key, [text.tidy(row.get(key) or "") for row in rows], places) for key in names])
+
+
 def first_few(problems: list[str], subject: str) -> list[str]:
     more = len(problems) - MAX_NAMED_CELLS
     return problems if more <= 0 else [*problems[:MAX_NAMED_CELLS], f"{subject}: {more} more like these."]

@@ -5,6 +5,7 @@ repeats all selection, supports the words "above chance".
 """
 
 from dataclasses import replace
+from statistics import NormalDist
 from typing import Any
 
 import numpy as np
@@ -20,19 +21,33 @@ LEVEL = 0.95
 
 def intervals(outcome: Outcome) -> dict[str, Any]:
     (confusions,) = _resampled(outcome.design, [outcome.confusion_by_row()])
-    names = outcome.design.class_names.tolist()
+    design, confusion, rows = outcome.design, outcome.confusion, np.unique(outcome.pooled("rows"))
+    sensitivity, specificity = {}, {}
+    for number, name in enumerate(design.class_names.tolist()):
+        members, others = (
+            len(set(design.people[rows][(design.classes[rows] == number) == side])) for side in (True, False)
+        )
+        sensitivity[name] = wilson_interval(metrics.sensitivity(confusion)[number], members)
+        specificity[name] = wilson_interval(metrics.specificity(confusion)[number], others)
     return {
         "accuracy": _interval(metrics.accuracy(confusions)),
         "balanced_accuracy": _interval(metrics.balanced_accuracy(confusions)),
-        "sensitivity": dict(zip(names, _interval(metrics.sensitivity(confusions)).T, strict=True)),
-        "specificity": dict(zip(names, _interval(metrics.specificity(confusions)).T, strict=True)),
+        "sensitivity": sensitivity,
+        "specificity": specificity,
     }
+
+
+def wilson_interval(share: float, n_people: int) -> np.ndarray:
+    """Resampling would give a share of 100% no width at all."""
+    z_squared = NormalDist().inv_cdf((1 + LEVEL) / 2) ** 2
+    reach = np.sqrt(z_squared * (n_people * share * (1 - share) + z_squared / 4))
+    return (n_people * share + z_squared / 2 + np.array([-reach, reach])) / (n_people + z_squared)
 
 
 def paired_difference(first: Outcome, second: Outcome) -> dict[str, Any]:
     """In balanced accuracy, on the rows that both methods classified."""
     counts = [outcome.confusion_by_row() for outcome in (first, second)]
-    shared = counts[0].any(axis=(1, 2)) & counts[1].any(axis=(1, 2))
+    shared = counts[0].sum(axis=(1, 2)) * counts[1].sum(axis=(1, 2)) > 0
     counts = [by_row * shared[:, None, None] for by_row in counts]
     ours, theirs = map(metrics.balanced_accuracy, _resampled(first.design, counts))
     observed = np.subtract(*(metrics.balanced_accuracy(by_row.sum(axis=0)) for by_row in counts))

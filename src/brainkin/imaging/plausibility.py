@@ -2,8 +2,6 @@
 
 import numpy as np
 from nibabel.affines import apply_affine
-from scipy import ndimage
-from scipy.spatial import ConvexHull
 
 from brainkin.imaging.volume import Volume
 from brainkin.schemes import SCHEMES, Scheme, side_and_organ
@@ -12,8 +10,10 @@ from brainkin.schemes import SCHEMES, Scheme, side_and_organ
 VOLUME_MM3 = {"hippocampus": (700, 8000), "caudate": (1000, 10000), "putamen": (1200, 11000)}
 RIGHT_CENTROID_MM = {"hippocampus": (27, -21, -14), "caudate": (15, 10, 10), "putamen": (27, 3, 0)}
 CENTROID_TOLERANCE_MM = 16
-MAX_BRAIN_LITRES = 2.7
-MIN_BRAIN_LITRES = 0.5
+# Brightness under a scan's own labels varies 0.5 to 0.7 times as much as under the same labels moved by 3 mm.
+# Under another person's it is 0.8 to 1. A single structure gives a noisier figure.
+MISFIT_RATIO = 0.82
+MISFIT_RATIO_OF_FEW = 0.95
 
 
 def structure_points(labels: Volume, scheme: Scheme) -> dict[str, np.ndarray]:
@@ -27,29 +27,14 @@ def label_problems(labels: Volume, scheme: Scheme) -> list[str]:
     """What can be told before alignment: each structure is present, of a possible size, and on its side."""
     problems = _size_and_side_problems(labels, scheme)
     if problems:
-        fitting = [name for name, other in SCHEMES.items() if not _size_and_side_problems(labels, other)]
+        fitting = fitting_schemes(labels)
         advice = f"The labels fit `label_scheme: {fitting[0]}`." if fitting else "Check the labels and `label_scheme`."
         return [f"{'; '.join(problems)}. {advice}"]
     return []
 
 
-def brain_problems(image: Volume) -> list[str]:
-    """A whole-brain alignment needs a whole brain, and nothing else."""
-    litres = enclosed_litres(image)
-    if litres > MAX_BRAIN_LITRES:
-        return [f"the scan encloses {litres:.1f} litres, so it is not skull-stripped. Give the stripped scan."]
-    if litres < MIN_BRAIN_LITRES:
-        return [f"the scan encloses {litres:.2f} litres, less than a brain. For crops, set `align: centre`."]
-    return []
-
-
-def enclosed_litres(image: Volume) -> float:
-    """The convex hull of the tissue. It takes in the dark skull, so a small head stands well clear of a large brain."""
-    steps = np.maximum(np.rint(3 / image.spacing), 1).astype(int)
-    sample = image.data[tuple(slice(None, None, step) for step in steps)]
-    tissue = ndimage.binary_opening(sample > 0.1 * np.percentile(sample[sample >= sample.mean()], 99))
-    surface = np.argwhere(tissue & ~ndimage.binary_erosion(tissue))
-    return float(ConvexHull(surface).volume * steps.prod() * image.voxel_volume / 1e6) if len(surface) else 0.0
+def fitting_schemes(labels: Volume) -> list[str]:
+    return [name for name, scheme in SCHEMES.items() if not _size_and_side_problems(labels, scheme)]
 
 
 def coverage_problems(image: Volume, points: dict[str, np.ndarray]) -> list[str]:
@@ -57,6 +42,22 @@ def coverage_problems(image: Volume, points: dict[str, np.ndarray]) -> list[str]
     uncovered = [name for name, structure in points.items() if np.mean(image.at(structure, order=0) == 0) > 0.1]
     if uncovered:
         return [f"the scan is empty under {', '.join(uncovered)}. Check that scan and labels belong together."]
+    return []
+
+
+def fit_problems(image: Volume, points: dict[str, np.ndarray]) -> list[str]:
+    """Labels that belong to a scan follow its edges, so moving them makes what they cover less uniform."""
+
+    def variation(shift: np.ndarray) -> float:
+        return float(np.mean([image.at(structure[::3] + shift, order=0).std() for structure in points.values()]))
+
+    shifts = np.vstack([np.eye(3), -np.eye(3)]) * max(3, 2 * image.spacing.min())
+    limit = MISFIT_RATIO if len(points) > 3 else MISFIT_RATIO_OF_FEW
+    if variation(np.zeros(3)) > limit * np.mean([variation(shift) for shift in shifts]):
+        return [
+            "the labels do not follow the scan's anatomy, so they may be another person's, or misplaced. "
+            "If you have looked and they are right, set `mri.check_label_fit: false`."
+        ]
     return []
 
 

@@ -6,9 +6,10 @@ from pathlib import Path
 import numpy as np
 from nibabel.affines import apply_affine
 
-from brainkin.errors import InputError
+from brainkin.errors import InputError, Problems
 from brainkin.imaging import plausibility
 from brainkin.imaging.alignment import align_to_template
+from brainkin.imaging.extraction import brain_problems
 from brainkin.imaging.grid import Box, template_crop
 from brainkin.imaging.prepared import PreparedScan
 from brainkin.imaging.volume import Volume, read_labels, read_volume, translation
@@ -32,30 +33,43 @@ class Recipe:
         return self.align in ("affine", "rigid")
 
 
-def read_checked(t1w: Path, labels: Path, recipe: Recipe) -> tuple[Volume, Volume]:
+def read_checked(
+    t1w: Path, labels: Path | None, recipe: Recipe, mask: Path | None = None, check_fit: bool = True
+) -> tuple[Volume, Volume | None]:
     """Read a scan and its labels, or raise everything that can be told without aligning them."""
-    problems, read = [], []
-    for reader, path in ((read_volume, t1w), (read_labels, labels)):
-        try:
-            read.append(reader(path))
-        except InputError as error:
-            read.append(None)
-            problems += error.problems
-    image, segmentation = read
-    if image and recipe.uses_template:
-        problems += [f"{t1w}: {problem}" for problem in plausibility.brain_problems(image)]
-    if segmentation:
-        problems += [f"{labels}: {problem}" for problem in plausibility.label_problems(segmentation, recipe.scheme)]
-    if problems or not image or not segmentation:
-        raise InputError(*problems)
-    if problems := plausibility.coverage_problems(image, plausibility.structure_points(segmentation, recipe.scheme)):
-        raise InputError(*(f"{t1w} with {labels}: {problem}" for problem in problems))
+    problems, image, segmentation = Problems(), None, None
+    with problems.collected():
+        image = read_volume(t1w)
+        if recipe.uses_template or not labels:
+            problems.add(*(f"{t1w}: {problem}" for problem in brain_problems(image, has_mask=bool(mask))))
+    with problems.collected():
+        if mask:
+            read_volume(mask)
+    with problems.collected():
+        if labels:
+            segmentation = read_labels(labels)
+            check_labels(image, segmentation, recipe, str(labels), check_fit)
+    problems.raise_any()
+    assert image
     return image, segmentation
 
 
-def prepare(image: Volume, labels: Volume, recipe: Recipe) -> PreparedScan:
+def check_labels(image: Volume | None, labels: Volume, recipe: Recipe, name: str, check_fit: bool) -> None:
+    problems = plausibility.label_problems(labels, recipe.scheme)
+    if image and not problems:
+        points = plausibility.structure_points(labels, recipe.scheme)
+        problems = plausibility.coverage_problems(image, points) or (
+            plausibility.fit_problems(image, points) * check_fit
+        )
+    if problems:
+        raise InputError(*(f"{name}: {problem}" for problem in problems))
+
+
+def prepare(image: Volume, labels: Volume, recipe: Recipe, to_grid: np.ndarray | None = None) -> PreparedScan:
+    """`to_grid` spares the alignment, if it is already known."""
     points = plausibility.structure_points(labels, recipe.scheme)
-    to_grid = _transform_to_grid(image, np.vstack(list(points.values())), recipe)
+    if to_grid is None:
+        to_grid = _transform_to_grid(image, np.vstack(list(points.values())), recipe)
     points = {name: apply_affine(to_grid, structure) for name, structure in points.items()}
     image, labels = image.moved(to_grid), labels.moved(to_grid)
     if recipe.uses_template:

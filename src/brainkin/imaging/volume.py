@@ -126,6 +126,14 @@ def read_labels(path: Path) -> Volume:
     return Volume(whole.astype(np.int32), volume.affine)
 
 
+def save_like(volume: Volume, original: Path, path: Path) -> None:
+    """Save labels on the grid of the file `original`, in its order of axes."""
+    image: Any = nib.load(original)
+    to_volume = np.linalg.inv(volume.affine) @ image.affine
+    data = ndimage.affine_transform(volume.data, to_volume, output_shape=image.shape[:3], order=0, mode="grid-constant")
+    Volume(data, image.affine).save(path)
+
+
 def _check_header(path: Path, image: Any) -> None:
     if not isinstance(image, nib.Nifti1Pair | nib.MGHImage):
         kind = "an Analyze image, which does not say" if isinstance(image, nib.AnalyzeImage) else "not known to say"

@@ -88,7 +88,9 @@ def _constraint_pairs(voters: Voters, seed: int) -> tuple[np.ndarray, np.ndarray
     return first, second
 
 
-def _learned_distances(vectors: np.ndarray, pairs: tuple[np.ndarray, np.ndarray], voters: Voters, rows: slice) -> np.ndarray:
+def _learned_distances(
+    vectors: np.ndarray, pairs: tuple[np.ndarray, np.ndarray], voters: Voters, rows: slice
+) -> np.ndarray:
     differences = np.ascontiguousarray(vectors[:, pairs[0], pairs[1]].T)
     bounds = np.maximum(np.percentile((differences**2).sum(axis=1), BOUND_PERCENTILES), 1e-9)
     metric = learn_metric(differences, voters.classes[pairs[0]] == voters.classes[pairs[1]], bounds, TOLERANCE)

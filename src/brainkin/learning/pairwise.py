@@ -114,7 +114,9 @@ def best_selection(board: Scoreboard, n_features: int, grid: Sequence[float], *,
     return Selection(best, grid[board.parameter(best)], details)
 
 
-def predict(method: Method, parameter: float, divergences: np.ndarray, is_overlap: np.ndarray, voters: Voters) -> Prediction:
+def predict(
+    method: Method, parameter: float, divergences: np.ndarray, is_overlap: np.ndarray, voters: Voters
+) -> Prediction:
     """Classify the rows that follow the training rows, from the selected features. They join the diffusion unlabelled."""
     n = len(voters.classes)
     new, features = slice(n, None), zip(divergences, is_overlap, strict=True)

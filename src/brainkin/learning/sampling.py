@@ -48,7 +48,9 @@ def resample(name: str, points: np.ndarray, classes: np.ndarray, seed: int) -> S
     if name == "undersample":
         kept = RandomUnderSampler(random_state=seed)
         return Sample(*kept.fit_resample(points, classes), kept.sample_indices_)
-    sampler = {"smote": SMOTE, "borderline_smote": BorderlineSMOTE}[name](k_neighbors=_Neighbours(neighbours + 1), random_state=seed)
+    sampler = {"smote": SMOTE, "borderline_smote": BorderlineSMOTE}[name](
+        k_neighbors=_Neighbours(neighbours + 1), random_state=seed
+    )
     with sklearn.config_context(assume_finite=True, skip_parameter_validation=True):
         points, classes = sampler.fit_resample(points, classes)
     return Sample(points, classes, np.pad(origins, (0, len(classes) - len(origins)), constant_values=SYNTHETIC))

@@ -81,7 +81,7 @@ def hill_climbing(board: Scoreboard, pool: Sequence[int], smallest: int, rng: np
     for size in rng.integers(smallest, min(len(pool), LARGEST_START) + 1, HILL_STARTS):
         path = _walk(board, [board.best([tuple(sorted(rng.choice(pool, size, replace=False).tolist()))])], moves, 1)
         paths.append(path[: path.index(board.best(path)) + 1])
-    return min(paths, key=lambda path: board.order(path[-1]))
+    return min(paths, key=lambda path: (board.order(path[-1]), -len(path)))
 
 
 def _walk(

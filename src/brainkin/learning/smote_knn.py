@@ -1,7 +1,7 @@
 """The biomarker paper's method: decimal scaling, SMOTE, and kNN with a search over subsets and k."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 

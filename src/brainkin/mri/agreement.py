@@ -26,15 +26,22 @@ def off_grid_problems(entries: list[dict[str, Any]]) -> list[str]:
     ]
 
 
-def duplicate_scan_problems(entries: list[dict[str, Any]], people: np.ndarray, cache: Path) -> list[str]:
-    """One scan under two people would be its own nearest neighbour across folds."""
+def same_scans(
+    entries: list[dict[str, Any]], groups: np.ndarray, cache: Path
+) -> list[tuple[dict[str, Any], dict[str, Any]]]:
+    """Pairs from different groups that are one scan, however it was saved."""
     box = PreparedScan.load(cache / entries[0]["file"]).region
     thumbnails = np.array([_thumbnail(PreparedScan.load(cache / entry["file"]), box) for entry in entries])
-    alike = (np.corrcoef(thumbnails, dtype=np.float32) > SAME_SCAN_CORRELATION) & (people[:, None] != people)
+    alike = (np.corrcoef(thumbnails, dtype=np.float32) > SAME_SCAN_CORRELATION) & (groups[:, None] != groups)
+    return [(entries[i], entries[j]) for i, j in np.argwhere(np.triu(alike))]
+
+
+def duplicate_scan_problems(entries: list[dict[str, Any]], people: np.ndarray, cache: Path) -> list[str]:
+    """One scan under two people would be its own nearest neighbour across folds."""
     return [
-        f"{entries[i]['id']} and {entries[j]['id']} are the same scan, which would leak across folds. "
+        f"{first['id']} and {second['id']} are the same scan, which would leak across folds. "
         "Remove one, or give both the same value in the person column."
-        for i, j in np.argwhere(np.triu(alike))
+        for first, second in same_scans(entries, people, cache)
     ]
 
 

@@ -12,14 +12,13 @@ import numpy as np
 from brainkin.errors import InputError, Problems
 from brainkin.files import digest, is_full_disk
 from brainkin.mri import costs, template_route
-from brainkin.mri.template_route import Template, TemplateRoute
 from brainkin.mri.routes import TILE, DirectRoute
 from brainkin.mri.store import PairStore
+from brainkin.mri.template_route import Template, TemplateRoute
 from brainkin.progress import Progress, log
 from brainkin.registration import engines
 from brainkin.settings import Mri
 from brainkin.similarity import measures
-
 
 
 @dataclass(frozen=True)
@@ -44,10 +43,14 @@ class Pairs:
     def template(self) -> Template | None:
         return Template.of(self.mri) if self.mri.registration.route == "template" else None
 
+    @property
+    def algorithms(self) -> dict[str, Any]:
+        engine = self.mri.registration.engine
+        return {"engine": engine, "engine_version": engines.VERSIONS[engine], "measures": measures.VERSION}
+
     @cached_property
     def store(self) -> PairStore:
-        engine = self.mri.registration.engine
-        settings = {"engine": engine, "engine_version": engines.VERSIONS[engine], "measures": measures.VERSION}
+        settings = self.algorithms
         if self.template:
             settings |= {"template": self.template.digest, "fields": template_route.FORMAT_VERSION}
         return PairStore(self.store_root, settings, (2, len(measures.MEASURES), len(self.mri.scheme)))
@@ -72,7 +75,9 @@ class Pairs:
     def unmapped(self, pairs: np.ndarray) -> np.ndarray:
         """The scans of these pairs that have yet to be registered to the template."""
         scans = np.unique(pairs) if self.template else []
-        return np.array([at for at in scans if not (self.store.folder / f"fields/{self.digests[at]}.npz").exists()], int)
+        return np.array(
+            [at for at in scans if not (self.store.folder / f"fields/{self.digests[at]}.npz").exists()], int
+        )
 
     def map_to_template(self, scans: np.ndarray) -> None:
         route, problems = self.route(), Problems()
@@ -113,5 +118,7 @@ class Pairs:
 
     def route(self) -> Callable[[Path, Path], np.ndarray]:
         if self.template:
-            return TemplateRoute(self.mri.registration.engine, self.template, self.store.folder / "fields", self.mri.voxel_size)
+            return TemplateRoute(
+                self.mri.registration.engine, self.template, self.store.folder / "fields", self.mri.voxel_size
+            )
         return DirectRoute(engines.load_engine(self.mri.registration.engine))

@@ -3,42 +3,73 @@
 import glob
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
+from brainkin.cohort.cells import identity
 from brainkin.cohort.people import Cohort
+from brainkin.cohort.reading import read_table
+from brainkin.cohort.table import Table
 from brainkin.errors import InputError, Problems
 from brainkin.settings import PLACEHOLDER, Mri
+
+MAX_ATLASES = 100
 
 
 @dataclass(frozen=True)
 class Source:
     id: str
     t1w: Path
-    labels: Path
+    labels: Path | None = None
+    mask: Path | None = None
+    person: str = ""
 
     @property
     def files(self) -> list[Path]:
-        return [self.t1w, self.labels]
+        return [path for path in (self.t1w, self.labels, self.mask) if path]
+
+    @classmethod
+    def from_json(cls, row: dict[str, Any]) -> "Source":
+        return cls(**row | {key: row[key] and Path(row[key]) for key in ("t1w", "labels", "mask")})
 
 
 def with_scans(cohort: Cohort, mri: Mri) -> Cohort:
     """Leave out the rows that lack a cell which the patterns need."""
-    columns = [cohort.table[name] for pattern in mri.patterns for name in PLACEHOLDER.findall(pattern)]
+    columns = [cohort.table[name] for pattern in mri.patterns.values() for name in PLACEHOLDER.findall(pattern)]
     blanks = [next((column.name for column in columns if not column.cells[row]), "") for row in range(len(cohort))]
     return cohort.without([blank and f"no scan: {blank} is blank" for blank in blanks])
 
 
 def find_sources(cohort: Cohort, mri: Mri, folders: list[Path], problems: Problems) -> list[Source]:
     sources = []
-    for row, name in enumerate(cohort.ids.tolist()):
+    for row, (name, person) in enumerate(zip(cohort.ids.tolist(), cohort.people.tolist(), strict=True)):
         with problems.collected(name):
-            sources.append(Source(name, *(_locate(pattern, cohort, row, folders) for pattern in mri.patterns)))
+            files = {key: _locate(pattern, cohort.table, row, folders) for key, pattern in mri.patterns.items()}
+            sources.append(Source(name, person=person, **files))
     return sources
 
 
-def _locate(pattern: str, cohort: Cohort, row: int, folders: list[Path]) -> Path:
+def find_atlases(path: Path) -> list[Source]:
+    """Paths start at the table. Its optional person or participant_id column says whose each atlas is."""
+    table = read_table(path, ("t1w", "labels"))
+    if len(table) > MAX_ATLASES:
+        raise InputError(
+            f"{path} lists {len(table)} atlases, past the limit of {MAX_ATLASES}. Keep a varied few dozen."
+        )
+
+    def locate(pattern: str, row: int) -> Path:
+        return _locate(pattern, table, row, [path.parent])
+
+    people = next((table[name].cells for name in ("person", "participant_id") if name in table), [""] * len(table))
+    return [
+        Source(f"the atlas in {place}", locate("{t1w}", row), locate("{labels}", row), person=identity(person))
+        for row, (place, person) in enumerate(zip(table["t1w"].places, people, strict=True))
+    ]
+
+
+def _locate(pattern: str, table: Table, row: int, folders: list[Path]) -> Path:
     """The file in the first folder that has it. A * in the pattern is a wildcard; one in a cell is not."""
     parts = PLACEHOLDER.split(pattern)
-    parts[1::2] = [cohort.table[name].cells[row] for name in parts[1::2]]
+    parts[1::2] = [table[name].cells[row] for name in parts[1::2]]
     parts = [part.replace("\\", "/") for part in parts]
     paths = [folder / Path("".join(parts)).expanduser() for folder in folders]
     if "*" not in pattern:

@@ -38,7 +38,11 @@ class Template:
     @classmethod
     def of(cls, mri: Mri) -> "Template":
         volume = read_volume(mri.registration.template) if mri.registration.template else mni_template()
-        box = template_crop(mri.margin, mri.voxel_size) if mri.uses_mni else Box.around(volume.corners(), 0, mri.voxel_size)
+        box = (
+            template_crop(mri.margin, mri.voxel_size)
+            if mri.uses_mni
+            else Box.around(volume.corners(), 0, mri.voxel_size)
+        )
         return cls(crop_intensities(volume, box, mri.voxel_size), box)
 
 

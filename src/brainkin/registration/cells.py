@@ -11,7 +11,6 @@ from numpy import float32 as f32
 from brainkin.compiled import vectorised
 
 
-
 @vectorised
 def _fill_border(cells: np.ndarray) -> None:
     """Copy the nearest inner cell to the border."""

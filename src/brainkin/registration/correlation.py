@@ -9,7 +9,6 @@ from numpy import float32 as f32
 from brainkin.compiled import vectorised
 
 
-
 @vectorised
 def cell_moments(first: np.ndarray, second: np.ndarray, moments: np.ndarray) -> None:
     """The means of I, J, I², J² and IJ over each cell."""

@@ -30,30 +30,27 @@ NOISE_VARIANCE = 10.0  # in grey levels²; flatter windows exert little force
 FORCE_FLOOR = 1e-3  # keeps rounding error from being scaled up to a full step
 
 
-def register(first: np.ndarray, second: np.ndarray, voxel_size: float) -> tuple[np.ndarray, np.ndarray]:
-    forward, backward = register_on_cells(first, second)
-    return in_millimetres(forward, first.shape, voxel_size), in_millimetres(backward, first.shape, voxel_size)
-
-
-def register_on_cells(first: np.ndarray, second: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Both directions as fields of cells."""
-    halves = None
-    for level, *images in zip(LEVELS, _pyramid(first), _pyramid(second), strict=True):
-        finer = np.zeros((2, 3, *(side // 2 + 2 for side in images[0].shape)), np.float32)
-        for coarse, fine in zip(halves, finer, strict=True) if halves is not None else ():
-            inner = np.empty((3, *(side - 2 for side in fine.shape[1:])), np.float32)
-            to_voxels(coarse, 2.0, inner)
-            fine[:] = np.pad(inner, ((0, 0), (1, 1), (1, 1), (1, 1)), mode="edge")
-        halves = finer
+def register(
+    first: np.ndarray, second: np.ndarray, voxel_size: float, levels: tuple[Level, ...] = LEVELS
+) -> tuple[np.ndarray, np.ndarray]:
+    pyramids = _pyramid(first, len(levels)), _pyramid(second, len(levels))
+    halves = np.zeros((2, 3, *(side // 2 + 2 for side in pyramids[0][0].shape)), np.float32)
+    for level, *images in zip(levels, *pyramids, strict=True):
         _climb(images, halves, level)
-    to_first, to_second = np.ascontiguousarray(np.moveaxis(finer, 1, -1))
-    return through_midpoint(to_first, to_second), through_midpoint(to_second, to_first)
+        if images[0] is not pyramids[0][-1]:
+            halves = np.array([_refined(half) for half in halves])
+    to_first, to_second = np.ascontiguousarray(np.moveaxis(halves, 1, -1))
+    fields = np.empty((2, 3, *first.shape), np.float32)
+    to_voxels(through_midpoint(to_first, to_second), 2.0 * voxel_size, fields[0])
+    to_voxels(through_midpoint(to_second, to_first), 2.0 * voxel_size, fields[1])
+    return fields[0], fields[1]
 
 
-def in_millimetres(cells: np.ndarray, shape: tuple[int, ...], voxel_size: float) -> np.ndarray:
-    field = np.empty((3, *shape), np.float32)
-    to_voxels(cells, 2.0 * voxel_size, field)
-    return field
+def _refined(field: np.ndarray) -> np.ndarray:
+    """The same field on the next level, whose cells are this level's voxels."""
+    inner = np.empty((3, *(2 * (side - 2) for side in field.shape[1:])), np.float32)
+    to_voxels(field, 2.0, inner)
+    return np.pad(inner, ((0, 0), (1, 1), (1, 1), (1, 1)), mode="edge")
 
 
 def _climb(images: list[np.ndarray], halves: np.ndarray, level: Level) -> None:
@@ -75,10 +72,10 @@ def _climb(images: list[np.ndarray], halves: np.ndarray, level: Level) -> None:
             blur(halves[side], level.field_smoothing, scratch)
 
 
-def _pyramid(image: np.ndarray) -> list[np.ndarray]:
+def _pyramid(image: np.ndarray, depth: int) -> list[np.ndarray]:
     """Coarsest first. The image is extended until every level holds whole cells."""
-    levels = [np.pad(np.ascontiguousarray(image), [(0, -side % 2 ** len(LEVELS)) for side in image.shape], mode="edge")]
-    while len(levels) < len(LEVELS):
+    levels = [np.pad(np.ascontiguousarray(image), [(0, -side % 2**depth) for side in image.shape], mode="edge")]
+    while len(levels) < depth:
         levels.insert(0, _halved(levels[0]))
     return levels
 

@@ -24,7 +24,9 @@ def densities(found: Findings) -> Figure:
     plane, (figure, grid) = Plane.of(found), panels(3, 3, 2.8)
     ends, (x, y) = _ends(plane, MOST_POINTS), _mesh(plane)
     for axes, rows, colours in zip(grid, ends, ("Blues", "Oranges"), strict=False):
-        counts = np.histogram2d(*plane.points[plane.classes == plane.classes[rows[0]]].T, MESH, [x[[0, -1]], y[[0, -1]]])[0]
+        counts = np.histogram2d(
+            *plane.points[plane.classes == plane.classes[rows[0]]].T, MESH, [x[[0, -1]], y[[0, -1]]]
+        )[0]
         density = ndimage.gaussian_filter(counts, MESH / 7 / len(rows) ** (1 / 6) / 1.5)
         axes.contourf(x, y, density.T, np.linspace(0.05, 1, 8) * density.max(), cmap=colours)
         _label(axes, plane, f"Density of {short(found.class_names[plane.classes[rows[0]]])}")
@@ -55,7 +57,9 @@ def smote(found: Findings) -> Figure:
     for axes, (neighbours, amount, _) in zip(grid, [(5, 0, 0), *papers.BHATTACHARYYA], strict=True):
         own, grown = plane.oversampled(smallest, neighbours, amount)
         axes.plot(*own[:MOST_POINTS].T, "o", color=BLUE, markersize=2.5)
-        axes.plot(*grown[len(own) :][: MOST_POINTS * amount // 100].T, "x", color=ORANGE, markersize=3, markeredgewidth=0.7)
+        axes.plot(
+            *grown[len(own) :][: MOST_POINTS * amount // 100].T, "x", color=ORANGE, markersize=3, markeredgewidth=0.7
+        )
         title = f"k = {neighbours}, {amount}% added, d = {bhattacharyya(own, grown):.4f}"
         axes.set(xlabel=short(plane.names[0]), ylabel=short(plane.names[1]))
         axes.set_title(title if amount else f"{short(found.class_names[smallest])}, as measured")
@@ -64,11 +68,15 @@ def smote(found: Findings) -> Figure:
 
 def search_paths(found: Findings) -> Figure:
     searches = found.ranking["searches"]
-    steps = [step for search in searches.values() for step in sorted(search["path"], key=lambda step: len(step["features"]))]
+    steps = [
+        step for search in searches.values() for step in sorted(search["path"], key=lambda step: len(step["features"]))
+    ]
     names = list(dict.fromkeys(name for step in steps for name in step["features"]))[:FEATURES_SHOWN]
     figure, _ = panels(0, 1, 0)
     figure.set_figheight(2.4 + 0.17 * len(names))
-    scores, members = figure.subplots(2, len(searches), sharex="col", sharey="row", height_ratios=[1.3, 0.17 * len(names) + 0.2])
+    scores, members = figure.subplots(
+        2, len(searches), sharex="col", sharey="row", height_ratios=[1.3, 0.17 * len(names) + 0.2]
+    )
     for above, below, (name, search) in zip(scores, members, searches.items(), strict=True):
         numbers = np.arange(1, len(search["path"]) + 1)
         above.plot(numbers, [100 * step["val_p"] for step in search["path"]], "o-", color=BLUE, markersize=4)
@@ -76,10 +84,18 @@ def search_paths(found: Findings) -> Figure:
         above.set_title(name.capitalize())
         for number, step in zip(numbers, search["path"], strict=True):
             rows = [row for row, feature in enumerate(names) if feature in step["features"]]
-            below.plot([number] * len(rows), rows, "o", color=RED if step["features"] == search["best"]["features"] else GREY, markersize=4)
+            below.plot(
+                [number] * len(rows),
+                rows,
+                "o",
+                color=RED if step["features"] == search["best"]["features"] else GREY,
+                markersize=4,
+            )
         below.set(xticks=numbers, xlabel="Step (the best in red)", xlim=(0.5, len(numbers) + 0.5))
     scores[0].set_ylabel("val(P), %")
-    members[0].set(yticks=range(len(names)), yticklabels=[short(name, 20) for name in names], ylim=(len(names) - 0.5, -0.5))
+    members[0].set(
+        yticks=range(len(names)), yticklabels=[short(name, 20) for name in names], ylim=(len(names) - 0.5, -0.5)
+    )
     return figure
 
 
@@ -90,7 +106,9 @@ def best_and_worst(found: Findings) -> Figure:
     for column, size in enumerate(sizes):
         ranked = [row for row in subsets if row["size"] == size]
         for axes, row in ((grid[column], ranked[0]), (grid[len(sizes) + column], ranked[-1])):
-            draw_confusion(axes, np.array(row["confusion"]), found.class_names, ", ".join(row["features"]), as_percent=True)
+            draw_confusion(
+                axes, np.array(row["confusion"]), found.class_names, ", ".join(row["features"]), as_percent=True
+            )
             axes.set_xlabel(f"val(P) {100 * row['val_p']:.1f}%", fontsize=8)
     grid[0].set_ylabel("Best")
     grid[len(sizes)].set_ylabel("Worst")
@@ -104,7 +122,9 @@ def _ends(plane: Plane, count: int) -> list[np.ndarray]:
 
 
 def _mesh(plane: Plane) -> np.ndarray:
-    return np.linspace(plane.points.min(axis=0) - 0.3 * plane.scale, plane.points.max(axis=0) + 0.3 * plane.scale, MESH).T
+    return np.linspace(
+        plane.points.min(axis=0) - 0.3 * plane.scale, plane.points.max(axis=0) + 0.3 * plane.scale, MESH
+    ).T
 
 
 def _label(axes: Axes, plane: Plane, title: str) -> None:
@@ -121,6 +141,14 @@ def _regions(axes: Axes, found: Findings, plane: Plane, ends: list[np.ndarray], 
     if shares.min() < 0.5 < shares.max():
         axes.contour(x, y, shares, [0.5], colors="black", linewidths=0.7)
     for part, style, colour in zip(ends, "o^", (BLUE, RED), strict=True):
-        axes.plot(*plane.points[part].T, style, color=colour, markersize=2.5, label=short(found.class_names[plane.classes[part[0]]], 12))
-    axes.legend(fontsize=8, handletextpad=0, markerscale=1.6)
+        axes.plot(
+            *plane.points[part].T,
+            style,
+            color=colour,
+            markersize=2.5,
+            label=short(found.class_names[plane.classes[part[0]]], 12),
+        )
+    axes.legend(
+        fontsize=8, handletextpad=0, markerscale=1.6, frameon=True, framealpha=0.9, borderpad=0.2, edgecolor="none"
+    )
     _label(axes, plane, title)

@@ -25,7 +25,13 @@ def best_subsets(found: Findings) -> Sheet:
     for row in found.ranking["subsets"]:
         best.setdefault(row["size"], row)
     rows = [
-        [_named(row["features"]), row["rank"], row["k"], _val_p(row["val_p"], row["val_p_sd"]), percent(row["training_accuracy"])]
+        [
+            _named(row["features"]),
+            row["rank"],
+            row["k"],
+            _val_p(row["val_p"], row["val_p_sd"]),
+            percent(row["training_accuracy"]),
+        ]
         for row in best.values()
     ]
     return Sheet(["Features", "Rank", "k", "val(P)", "Training accuracy"], rows)
@@ -38,10 +44,17 @@ def published_subsets(found: Findings) -> Sheet:
         names = [papers.BIOMARKERS[number - 1] for number in numbers]
         row, own = ours.get(frozenset(names)), ["", "", "", ""]
         if row:
-            own = [row["rank_published"], percent(row["training_accuracy"]), row["k_published"], percent(row["val_p_at_k_published"])]
+            own = [
+                row["rank_published"],
+                percent(row["training_accuracy"]),
+                row["k_published"],
+                percent(row["val_p_by_k"].get(str(k))),
+            ]
         rows.append([_named(names), rank, percent(training), k, _val_p(val_p, deviation), *own])
-    measures = ("rank", "training accuracy", "k", "val(P)")
-    return Sheet(["Features", *(f"{whose} {measure}" for whose in ("Paper's", "Our") for measure in measures)], rows)
+    measures = [
+        f"{whose} {measure}" for whose in ("Paper's", "Our") for measure in ("rank", "training accuracy", "k", "val(P)")
+    ]
+    return Sheet(["Features", *measures[:-1], "Our val(P) at the paper's k"], rows)
 
 
 def wrappers(found: Findings) -> Sheet:
@@ -49,7 +62,9 @@ def wrappers(found: Findings) -> Sheet:
     for name, search in found.ranking["searches"].items():
         best = search["best"]
         scores = [percent(score) for score in (best["val_p"], best["training_accuracy"], papers.WRAPPER_ACCURACY[name])]
-        rows.append([name.capitalize(), _named(best["features"]), f"{best['rank']} of {len(found.ranking['subsets'])}", *scores])
+        rows.append(
+            [name.capitalize(), _named(best["features"]), f"{best['rank']} of {len(found.ranking['subsets'])}", *scores]
+        )
     return Sheet(["Search", "Features", "Rank", "val(P)", "Training accuracy", "Paper's accuracy"], rows)
 
 
@@ -57,5 +72,7 @@ def bhattacharyya(found: Findings) -> Sheet:
     plane, rows = Plane.of(found), []
     for neighbours, amount, published in papers.BHATTACHARYYA:
         pairs = (plane.oversampled(number, neighbours, amount) for number in range(found.design.n_classes))
-        rows.append([neighbours, f"{amount}%", *(f"{sampling.bhattacharyya(*pair):.4f}" for pair in pairs), f"{published:.4f}"])
+        rows.append(
+            [neighbours, f"{amount}%", *(f"{sampling.bhattacharyya(*pair):.4f}" for pair in pairs), f"{published:.4f}"]
+        )
     return Sheet(["SMOTE's k", "Added", *found.class_names, "Published"], rows)

@@ -51,9 +51,14 @@ EVIDENCE = [
         needs="rivals",
     ),
     Exhibit(
-        "evidence_figures", "confusion", "Confusion matrices", "Counts pooled over folds and repeats; rows are true classes."
+        "evidence_figures",
+        "confusion",
+        "Confusion matrices",
+        "Counts pooled over folds and repeats; rows are true classes.",
     ),
-    Exhibit("evidence_tables", "classes", "Each class against the rest", "Percentages, with conditional 95% intervals."),
+    Exhibit(
+        "evidence_tables", "classes", "Each class against the rest", "Percentages, with conditional 95% intervals."
+    ),
     Exhibit(
         "evidence_tables",
         "demographics",
@@ -76,7 +81,9 @@ MRI = [
         "The MRI paper's section 4.2: percent correct among two classes, when a prediction of the third is relabelled.",
         needs="papers_classes",
     ),
-    Exhibit("mri_tables", "literature", "Other studies, as context", "The MRI paper's Table 1. Each used other people."),
+    Exhibit(
+        "mri_tables", "literature", "Other studies, as context", "The MRI paper's Table 1. Each used other people."
+    ),
     Exhibit(
         "mri_figures",
         "deformation",

@@ -53,14 +53,27 @@ def short(text: str, width: int = 28) -> str:
     return text if len(text) <= width else text[: width - 1] + "…"
 
 
-def draw_confusion(axes: Axes, confusion: np.ndarray, names: Sequence[str], title: str, *, as_percent: bool = False) -> None:
+def draw_confusion(
+    axes: Axes, confusion: np.ndarray, names: Sequence[str], title: str, *, as_percent: bool = False
+) -> None:
     shares = confusion / np.maximum(confusion.sum(axis=1, keepdims=True), 1)
     ticks, labels = np.arange(len(names)), [short(name, 9) for name in names]
-    axes.pcolormesh(np.arange(len(names) + 1) - 0.5, np.arange(len(names) + 1) - 0.5, shares, cmap="Blues", vmin=0, vmax=1)
+    axes.pcolormesh(
+        np.arange(len(names) + 1) - 0.5, np.arange(len(names) + 1) - 0.5, shares, cmap="Blues", vmin=0, vmax=1
+    )
     for (row, column), share in np.ndenumerate(shares):
         text = f"{100 * share:.0f}" if as_percent else f"{confusion[row, column]}"
         axes.text(column, row, text, ha="center", va="center", color="white" if share > 0.55 else "black")
-    axes.set(xticks=ticks, yticks=ticks, xticklabels=labels, yticklabels=labels, aspect="equal", ylim=(len(names) - 0.5, -0.5))
-    axes.set_title("\n".join(textwrap.wrap(title, 24, max_lines=4, placeholder=" …")), fontsize=7.5 if as_percent else 9)
+    axes.set(
+        xticks=ticks,
+        yticks=ticks,
+        xticklabels=labels,
+        yticklabels=labels,
+        aspect="equal",
+        ylim=(len(names) - 0.5, -0.5),
+    )
+    axes.set_title(
+        "\n".join(textwrap.wrap(title, 24, max_lines=4, placeholder=" …")), fontsize=7.5 if as_percent else 9
+    )
     axes.tick_params(length=0, labelsize=8)
     axes.spines[:].set_visible(False)

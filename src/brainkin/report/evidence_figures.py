@@ -19,12 +19,18 @@ def accuracy(found: Findings) -> Figure:
         axes.plot(100 * figures["balanced_accuracy"], row, "o", color=BLUE)
     axes.axvline(100 / found.design.n_classes, color=GREY, linestyle=":", linewidth=1)
     axes.set_yticks(range(len(found.summary)), map(found.title, found.summary))
-    axes.set(xlim=(0, 101), ylim=(len(found.summary) - 0.5, -0.5), xlabel="Balanced accuracy, % (the dotted line is guessing)")
+    axes.set(
+        xlim=(0, 101),
+        ylim=(len(found.summary) - 0.5, -0.5),
+        xlabel="Balanced accuracy, % (the dotted line is guessing)",
+    )
     return figure
 
 
 def confusion(found: Findings) -> Figure:
-    figure, grid = panels(len(found.summary), 4 if found.design.n_classes <= 4 else 2, 2.1 if found.design.n_classes <= 4 else 4)
+    figure, grid = panels(
+        len(found.summary), 4 if found.design.n_classes <= 4 else 2, 2.1 if found.design.n_classes <= 4 else 4
+    )
     for axes, (method, figures) in zip(grid, found.summary.items(), strict=True):
         draw_confusion(axes, np.array(figures["confusion"]), found.class_names, found.title(method))
         axes.set_xlabel("Predicted", fontsize=8)

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from brainkin import papers
+from brainkin.biomarkers.panel import OR
 from brainkin.report.catalogue import has_papers_classes
 from brainkin.report.findings import Findings
 from brainkin.report.sheets import Sheet, percent, probability, span
@@ -14,8 +15,15 @@ from brainkin.report.sheets import Sheet, percent, probability, span
 
 def results(found: Findings) -> Sheet:
     def row(title: str, figures: dict[str, Any]) -> list[Any]:
-        interval = span(figures["conditional_intervals"]["balanced_accuracy"]) if "conditional_intervals" in figures else ""
-        scores = [percent(figures["balanced_accuracy"]), interval, percent(figures["accuracy"]), percent(figures["auc"])]
+        interval = (
+            span(figures["conditional_intervals"]["balanced_accuracy"]) if "conditional_intervals" in figures else ""
+        )
+        scores = [
+            percent(figures["balanced_accuracy"]),
+            interval,
+            percent(figures["accuracy"]),
+            percent(figures["auc"]),
+        ]
         return [title, figures["n"], *scores, probability(figures.get("p_value"))]
 
     rows = []
@@ -54,12 +62,27 @@ def demographics(found: Findings) -> Sheet:
     if len(set(design.people)) < len(design.people):
         rows.append(["Rows", *(member.sum() for member in members), ""])
     for sex in np.setdiff1d(design.sex, [""]):
-        rows.append([f"Sex {sex}", *((design.sex[member] == sex).sum() for member in members), probability(found.class_difference(design.sex))])
+        rows.append(
+            [
+                f"Sex {sex}",
+                *((design.sex[member] == sex).sum() for member in members),
+                probability(found.class_difference(design.sex)),
+            ]
+        )
     for name, values in _measures(found):
-        rows.append([name, *(_mean_and_deviation(values[member]) for member in members), probability(found.class_difference(values))])
+        rows.append(
+            [
+                name,
+                *(_mean_and_deviation(values[member]) for member in members),
+                probability(found.class_difference(values)),
+            ]
+        )
     if found.study != "biomarkers" or not has_papers_classes(found.inputs, found.study):
         return Sheet(["", *found.class_names, "p"], rows)
-    published = {name.upper(): [f"{mean:.2f} ± {sd:.2f}" for mean, sd in moments] for name, moments in papers.BIOMARKER_TABLE_1.items()}
+    published = {
+        name.upper(): [f"{mean:.2f} ± {sd:.2f}" for mean, sd in moments]
+        for name, moments in papers.BIOMARKER_TABLE_1.items()
+    }
     published |= {"PEOPLE": [str(sum(counts)) for counts in papers.MALE_AND_FEMALE], "PTEDUCAT": published["EDUCATION"]}
     published |= {f"SEX {sex}": [str(counts[at]) for counts in papers.MALE_AND_FEMALE] for at, sex in enumerate("MF")}
     rows = [row + published.get(papers.usual_biomarker(row[0]), [""] * 3) for row in rows]
@@ -71,12 +94,14 @@ def _measures(found: Findings) -> Iterator[tuple[str, np.ndarray]]:
     if np.isfinite(cohort.age).any():
         yield "Age", cohort.age
     if found.study == "mri":
-        yield from zip((f"{name}, mm³" for name in found.divergences.structures), found.divergences.volumes.T, strict=True)
+        yield from zip(
+            (f"{name}, mm³" for name in found.divergences.structures), found.divergences.volumes.T, strict=True
+        )
     elif found.study == "biomarkers" and panel:
         names = (panel.names[feature] for feature in panel.features.feature_of_column)
         for name, level, values in zip(names, panel.levels, panel.features.values.T, strict=True):
             if name not in (cohort.role_columns.get("age"), cohort.role_columns.get("sex")):
-                yield f"{name} is {level}" if level else name, values
+                yield f"{name} is {level.split(OR)[-1]}" if level else name, values
 
 
 def _mean_and_deviation(values: np.ndarray) -> str:

@@ -14,6 +14,7 @@ REFERENCES = {
     "Han et al. 2005": "Borderline-SMOTE: a new over-sampling method in imbalanced data sets learning. ICIC.",
     "Iglesias et al. 2011": "Classification of Alzheimer's disease using a self-smoothing operator. MICCAI.",
     "Stearns 1976": "On selecting features for pattern classifiers. 3rd International Joint Conference on Pattern Recognition.",
+    "Wang et al. 2013": "Multi-atlas segmentation with joint label fusion. IEEE TPAMI 35(3).",
     "the biomarker paper": "Feature selection in Alzheimer's biomarkers using kNN algorithm with SMOTE oversampling.",
 }
 ALIGNMENTS = {
@@ -27,6 +28,10 @@ SAMPLINGS = {
     "borderline_smote": "Borderline-SMOTE (Han et al. 2005)",
     "undersample": "random undersampling",
     "none": "no resampling",
+}
+_SEGMENTED = {
+    True: "Structures were labelled by joint label fusion of registered atlases (Wang et al. 2013).",
+    False: "Structures were labelled by an external program.",
 }
 COMPARISONS = {
     "sso_published": "SSO with the paper's printed kernels and unweighted votes",
@@ -60,15 +65,22 @@ def paragraph(found: Findings) -> str:
 
 
 def cited(paragraphs: list[str]) -> dict[str, str]:
-    return {key[0].upper() + key[1:]: work for key, work in REFERENCES.items() if any(key in text for text in paragraphs)}
+    return {
+        key[0].upper() + key[1:]: work for key, work in REFERENCES.items() if any(key in text for text in paragraphs)
+    }
 
 
 def _imaging(mri: Mri) -> list[str]:
     engine = "ANTs SyN" if mri.registration.engine == "ants" else "brainkin's implementation of SyN"
     template = "the study's own template" if mri.registration.template else "the MNI template"
-    what = "Every pair of scans was registered" if mri.registration.route == "direct" else f"Every scan was registered to {template}"
+    what = (
+        "Every pair of scans was registered"
+        if mri.registration.route == "direct"
+        else f"Every scan was registered to {template}"
+    )
     return [
         *([f"A sample of {mri.draw.per_class} people a class was drawn at random."] if mri.draw else []),
+        *([_SEGMENTED[bool(mri.segment.atlases)]] if mri.segment else []),
         f"Scans were {ALIGNMENTS[mri.align]}, resampled to {mri.voxel_size:g} mm, and cropped to the structures "
         f"with a margin of {mri.margin:g} mm.",
         f"{what} by {engine} with local cross-correlation (Avants et al. 2008)"

@@ -9,7 +9,7 @@ from brainkin import papers
 from brainkin.evaluation.metrics import two_class_rate
 from brainkin.report.catalogue import has_papers_classes
 from brainkin.report.findings import METHOD_TITLES, Findings
-from brainkin.report.sheets import Sheet, percent
+from brainkin.report.sheets import Sheet
 
 CN, MCI, AD = range(3)
 
@@ -33,9 +33,13 @@ def confusion_matrices(found: Findings) -> Sheet:
 
 
 def two_class_rates(found: Findings) -> Sheet:
-    rates = {"CN v AD, MCI as CN": (CN, AD, CN), "CN v AD, MCI as AD": (CN, AD, AD), "CN v MCI, AD as MCI": (CN, MCI, MCI)}
+    rates = {
+        "CN v AD, MCI as CN": (CN, AD, CN),
+        "CN v AD, MCI as AD": (CN, AD, AD),
+        "CN v MCI, AD as MCI": (CN, MCI, MCI),
+    }
     rows = [
-        [source, title, *(percent(two_class_rate(confusion, *classes)) for classes in rates.values())]
+        [source, title, *(f"{100 * two_class_rate(confusion, *classes):.2f}" for classes in rates.values())]
         for source, title, confusion in _ours_and_published(found)
     ]
     return Sheet(["Source", "Method", *rates], rows)
@@ -44,10 +48,16 @@ def two_class_rates(found: Findings) -> Sheet:
 def feature_selection(found: Findings) -> Sheet:
     details = {method: found.details(method) for method in found.summary if method not in ("volumes", "age_sex")}
     counts = {method: Counter(name for fold in folds for name in fold["features"]) for method, folds in details.items()}
-    names = dict.fromkeys([*found.divergences.features.tolist(), *(name for count in counts.values() for name in count)])
+    names = dict.fromkeys(
+        [*found.divergences.features.tolist(), *(name for count in counts.values() for name in count)]
+    )
     published = {name: rank for rank, name in enumerate(papers.MRI_MOST_SELECTED, start=1)}
     rows = [
-        [name, *(round(100 * count[name] / len(details[method])) for method, count in counts.items()), published.get(name, "")]
+        [
+            name,
+            *(round(100 * count[name] / len(details[method])) for method, count in counts.items()),
+            published.get(name, ""),
+        ]
         for name in sorted(names, key=lambda name: [-count[name] for count in counts.values()])
     ]
     return Sheet(["Feature", *map(found.title, counts), "Published rank"], rows)

@@ -33,7 +33,7 @@ def conclusions(found: Findings) -> list[str]:
         verdict = "This is above chance" if lead["p_value"] <= SIGNIFICANCE else "This cannot be told from chance"
         sentences = [f"{verdict}: p = {lead['p_value']:.2g} over {len(lead['null_scores']):,} permutations."]
     else:
-        sentences = ["It was not tested against chance; the `permutations` setting runs that test."]
+        sentences = ["It was not tested against chance; the permutations setting runs that test."]
     if {"sso", "knn"} <= set(found.summary):
         gap = found.summary["sso"]["differences"]["knn"]
         verdict = _by_sign(gap, "Diffusion helped", "Diffusion did not clearly help", "Diffusion did harm")
@@ -48,13 +48,20 @@ def conclusions(found: Findings) -> list[str]:
 def cautions(found: Findings) -> list[str]:
     design, cohort, flags = found.design, found.inputs.cohorts[found.study], []
     for role, values in (("age", design.age), ("sex", design.sex)):
-        if cohort.role_columns.get(role) != cohort.role_columns["class"] and (p := found.class_difference(values)) < SIGNIFICANCE:
-            flags.append(f"The classes differ in {role} (p {'= ' if p >= 0.001 else ''}{probability(p)}), so part of the result may measure {role}.")
+        if (
+            cohort.role_columns.get(role) != cohort.role_columns["class"]
+            and (p := found.class_difference(values)) < SIGNIFICANCE
+        ):
+            flags.append(
+                f"The classes differ in {role} (p {'= ' if p >= 0.001 else ''}{probability(p)}), so part of the result may measure {role}."
+            )
     if (smallest := min(len(set(design.people[design.classes == c])) for c in range(design.n_classes))) < FEW_PEOPLE:
         flags.append(f"The smallest class has {smallest} people, so every figure is rough.")
     names = found.inputs.panel.names if found.inputs.panel and found.study != "mri" else []
     if circular := [name for name in names if papers.usual_biomarker(name) in CIRCULAR]:
-        flags.append(f"Clinicians use {listed(circular)} to make the diagnosis, so a result that uses them is partly circular.")
+        flags.append(
+            f"Clinicians use {listed(circular)} to make the diagnosis, so a result that uses them is partly circular."
+        )
     return flags + (_imaging_cautions(found) if found.study == "mri" else [])
 
 

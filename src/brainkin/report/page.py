@@ -31,16 +31,23 @@ def write_report(inputs: Inputs) -> None:
         "studies": studies,
         "is_simulated": inputs.is_simulated,
         "notes": inputs.notes,
-        "excluded_counts": Sheet(["Study", "Reason", "Rows"], [[*key, count] for key, count in sorted(reasons.items())]),
+        "excluded_counts": Sheet(
+            ["Study", "Reason", "Rows"], [[*key, count] for key, count in sorted(reasons.items())]
+        ),
         "excluded": Sheet(["Id", "Study", "Reason"], [list(row) for row in inputs.excluded]),
         "references": methods_text.cited([study["methods"] for study in studies]),
         "most_rows": MOST_ROWS,
         "version": __version__,
     }
     environment = jinja2.Environment(
-        loader=jinja2.PackageLoader("brainkin.report"), autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True
+        loader=jinja2.PackageLoader("brainkin.report"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
     )
-    environment.tests["figure_like"] = lambda cell: bool(re.fullmatch(r"[-−<\d][-−\d.±% ]*((to|of) [−\d.]+)?", str(cell)))
+    environment.tests["figure_like"] = lambda cell: bool(
+        re.fullmatch(r"[-−<\d][-−\d.±% ]*((to|of) [−\d.]+)?", str(cell))
+    )
     for path, shows_people in ((inputs.layout.report, True), (inputs.layout.shareable_report, False)):
         write_text(path, environment.get_template("report.html").render(content, shows_people=shows_people))
 
@@ -71,7 +78,12 @@ def _content(found: Findings, exhibit: Exhibit) -> Sheet | str:
 def _neighbours(found: Findings) -> Sheet:
     ids, names, classes = found.design.ids, found.design.class_names, found.design.classes
     rows = [
-        [ids[row], names[classes[row]], names[predicted], ", ".join(f"{ids[n]} ({names[classes[n]]})" for n in nearest[:NEIGHBOURS_SHOWN])]
+        [
+            ids[row],
+            names[classes[row]],
+            names[predicted],
+            ", ".join(f"{ids[n]} ({names[classes[n]]})" for n in nearest[:NEIGHBOURS_SHOWN]),
+        ]
         for fold in found.outcome(found.lead).by_repeat()[0].folds
         for row, predicted, nearest in zip(fold["rows"], fold["predicted"], fold["neighbours"], strict=True)
     ]
@@ -85,7 +97,9 @@ def _scans(found: Findings) -> list[dict[str, Any]]:
         picture = io.BytesIO()
         Image.fromarray(overlay(found.scan(row))).save(picture, "JPEG", quality=70, subsampling=0)
         address = _data_address("image/jpeg", picture.getvalue())
-        scans.append({"id": found.design.ids[row], "dice": medians[row], "is_outlier": is_outlier[row], "picture": address})
+        scans.append(
+            {"id": found.design.ids[row], "dice": medians[row], "is_outlier": is_outlier[row], "picture": address}
+        )
     return scans
 
 

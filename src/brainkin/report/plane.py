@@ -25,7 +25,9 @@ class Plane:
         values = median_imputer(panel.features.values)(panel.features.values)[:, numeric]
         ends = np.isin(classes, (0, classes.max()))
         best = Scatter.of(z_scores(values)(values)[ends], classes[ends]).stepwise_order(np.arange(len(numeric)), 2)
-        return cls([panel.names[panel.features.feature_of_column[at]] for at in numeric[best]], values[:, best], classes)
+        return cls(
+            [panel.names[panel.features.feature_of_column[at]] for at in numeric[best]], values[:, best], classes
+        )
 
     @property
     def scale(self) -> np.ndarray:
@@ -34,6 +36,10 @@ class Plane:
     def oversampled(self, number: int, neighbours: int, percent: int) -> tuple[np.ndarray, np.ndarray]:
         """A class's rows, and the same followed by `percent` more from SMOTE."""
         own = self.points[self.classes == number]
-        smote = SMOTE(sampling_strategy={number: len(own) * (100 + percent) // 100}, k_neighbors=min(neighbours, len(own) - 1), random_state=0)
+        smote = SMOTE(
+            sampling_strategy={number: len(own) * (100 + percent) // 100},
+            k_neighbors=min(neighbours, len(own) - 1),
+            random_state=0,
+        )
         points, classes = smote.fit_resample(self.points / self.scale, self.classes)
         return own, points[classes == number] * self.scale

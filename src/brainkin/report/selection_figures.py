@@ -11,7 +11,10 @@ def selection_curves(found: Findings) -> Figure:
     figure, (by_size, by_step) = panels(2, 2, 2.9)
     by_step.sharey(by_size)
     for fold in found.details("sso"):
-        for axes, key, chosen in ((by_size, "score_by_size", len(fold["features"])), (by_step, "score_by_parameter", fold["parameter"])):
+        for axes, key, chosen in (
+            (by_size, "score_by_size", len(fold["features"])),
+            (by_step, "score_by_parameter", fold["parameter"]),
+        ):
             curve = sorted((float(x), 100 * score) for x, score in fold[key].items())
             axes.plot(*zip(*curve, strict=True), color=BLUE, alpha=0.5, linewidth=1)
             axes.plot(chosen, 100 * fold["training_score"], "*", color=RED, markersize=9, zorder=3)

@@ -49,7 +49,12 @@ def write_sheet(layout: Layout, exhibit: Exhibit, sheet: Sheet, is_simulated: bo
     write_tsv(layout.table(exhibit.name, "tsv"), sheet.header, sheet.rows, simulated=is_simulated)
     lines = [" & ".join(map(_latex, row)) + r" \\" for row in (sheet.header, *sheet.rows)]
     caption = _latex(f"{'Simulated data. ' * is_simulated}{exhibit.title}. {exhibit.caption}")
-    opening = [r"\begin{table}", r"\centering\small", rf"\caption{{{caption}}}", rf"\begin{{tabular}}{{{'l' * len(sheet.header)}}}"]
+    opening = [
+        r"\begin{table}",
+        r"\centering\small",
+        rf"\caption{{{caption}}}",
+        rf"\begin{{tabular}}{{{'l' * len(sheet.header)}}}",
+    ]
     body = [r"\hline", lines[0], r"\hline", *lines[1:], r"\hline"]
     write_text(layout.table(exhibit.name, "tex"), "\n".join([*opening, *body, r"\end{tabular}", r"\end{table}", ""]))
 

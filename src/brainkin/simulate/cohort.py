@@ -5,9 +5,9 @@ from pathlib import Path
 
 import numpy as np
 
-from brainkin.cohort.reading import read_table
 from brainkin.files import write_tsv
 from brainkin.imaging.volume import Volume, read_labels, read_volume
+from brainkin.mri.sources import find_atlases
 from brainkin.schemes import STRUCTURES, Scheme
 from brainkin.settings import Simulate
 from brainkin.simulate import anatomy
@@ -32,9 +32,10 @@ def write_batch(settings: Simulate, scheme: Scheme, seed: int, folder: Path, bat
 def _source(sources: Path | None, number: int, scheme: Scheme) -> tuple[Volume, Volume]:
     if sources is None:
         return _template(tuple((name, numbers[0]) for name, numbers in scheme.items()))
-    table = read_table(sources, ("t1w", "labels"))
-    t1w, labels = (sources.parent / table[column].cells[number % len(table)] for column in ("t1w", "labels"))
-    return read_volume(t1w), read_labels(labels)
+    real = find_atlases(sources)
+    chosen = real[number % len(real)]
+    assert chosen.labels
+    return read_volume(chosen.t1w), read_labels(chosen.labels)
 
 
 @cache

@@ -53,7 +53,9 @@ class PairwiseClassifier:
 
     @property
     def is_overlap(self) -> np.ndarray:
-        return np.array([at < len(self.divergences) and name.startswith("overlap_") for at, name in enumerate(self.names)])
+        return np.array(
+            [at < len(self.divergences) and name.startswith("overlap_") for at, name in enumerate(self.names)]
+        )
 
     def choose(self, train: np.ndarray, training: Training) -> Choice:
         values, voters = self._among(list(range(len(self.names))), train, train), self._voters(training)
@@ -68,7 +70,9 @@ class PairwiseClassifier:
         values = self._among(features, train, np.concatenate([train, test]))
         if self.method == "itml":
             return itml.predict(values, voters, self.seed)
-        return pairwise.predict(pairwise.METHODS[self.method], choice["parameter"], values, self.is_overlap[features], voters)
+        return pairwise.predict(
+            pairwise.METHODS[self.method], choice["parameter"], values, self.is_overlap[features], voters
+        )
 
     def _voters(self, training: Training) -> pairwise.Voters:
         return pairwise.Voters(training.classes, training.people, training.n_classes, self.k)
@@ -141,7 +145,11 @@ def make_classifier(settings: Settings, data: Measurements, study: str, method: 
         panel = data.panel.only(pool.features)
         if method == "smote_knn":
             return SmoteKnnClassifier(panel, smote_knn_for(settings, panel), pool.search)
-        return AutoClassifier(panel, settings.seed, pool.search) if method == "auto" else LogisticClassifier(panel.features.values)
+        return (
+            AutoClassifier(panel, settings.seed, pool.search)
+            if method == "auto"
+            else LogisticClassifier(panel.features.values)
+        )
     assert settings.mri and data.divergences
     mri, divergences = settings.mri, data.divergences
     pool = resolve_subset(subset, mri.subsets, divergences.features.tolist())
@@ -157,7 +165,9 @@ def make_classifier(settings: Settings, data: Measurements, study: str, method: 
     if fused:
         names += [f"{name} (biomarker)" if name in names else name for name in fused.names]
     method = "sso" if study == "fused" else method
-    return PairwiseClassifier(method, names, values, fused.features if fused else None, mri.k, settings.seed, pool.search)
+    return PairwiseClassifier(
+        method, names, values, fused.features if fused else None, mri.k, settings.seed, pool.search
+    )
 
 
 def smote_knn_for(settings: Settings, panel: Panel) -> "SmoteKnn":

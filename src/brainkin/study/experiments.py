@@ -30,7 +30,9 @@ def age_and_sex(age: np.ndarray, sex: np.ndarray, known_sexes: np.ndarray) -> np
     return np.column_stack([age, np.where((sex == "")[:, None], np.nan, sex[:, None] == levels)])
 
 
-def load_experiment(settings: Settings, layout: Layout, study: str, method: str, subset: str) -> tuple[Classifier, Design]:
+def load_experiment(
+    settings: Settings, layout: Layout, study: str, method: str, subset: str
+) -> tuple[Classifier, Design]:
     design = Design.load(layout.design(study))
     return make_classifier(settings, load_measurements(layout, study, design), study, method, subset), design
 
@@ -39,7 +41,9 @@ def training_of(design: Design, rows: np.ndarray) -> Training:
     return Training(design.classes[rows], design.people[rows], design.n_classes)
 
 
-def run_fold(classifier: Classifier, design: Design, repeat: int, fold: int, *, inductive: bool = False) -> dict[str, Any]:
+def run_fold(
+    classifier: Classifier, design: Design, repeat: int, fold: int, *, inductive: bool = False
+) -> dict[str, Any]:
     """With `inductive`, the test rows are also classified one at a time, as `brainkin predict` does it."""
     train, test = (usable_rows(classifier, rows) for rows in design.split(repeat, fold))
     result: dict[str, Any] = {"repeat": repeat, "fold": fold, "rows": test.tolist()}
@@ -68,6 +72,8 @@ def null_scores(classifier: Classifier, design: Design, seed: int, numbers: rang
     """Balanced accuracy under each numbered permutation, with all selection and tuning repeated."""
     scores, progress = [], Progress("Permutations in this batch", len(numbers))
     for number in numbers:
-        scores.append(float(metrics.balanced_accuracy(cross_validate(classifier, permuted(design, seed, number)).confusion)))
+        scores.append(
+            float(metrics.balanced_accuracy(cross_validate(classifier, permuted(design, seed, number)).confusion))
+        )
         progress.update(len(scores))
     return scores

@@ -17,25 +17,44 @@ from brainkin.layout import Layout
 from brainkin.mri import agreement, costs
 from brainkin.mri.gather import gather
 from brainkin.mri.pairs import Pairs
-from brainkin.mri.scans import prepare_sources, recipe_of
+from brainkin.mri.scans import Entry, Preparer, atlas_settings
 from brainkin.mri.sources import Source
 from brainkin.progress import duration, log
 from brainkin.settings import Mri
 from brainkin.study.inputs import Inputs
 from brainkin.study.jobs import logged
+from brainkin.study.planning import ATLAS_BATCHES
 
 
 def list_scans(inputs: Inputs, n_batches: int) -> None:
     assert inputs.settings.mri
-    batches = [[vars(source) for source in inputs.sources[batch::n_batches]] for batch in range(n_batches)]
-    write_json(inputs.layout.scan_list, {"mri": inputs.settings.mri.model_dump(mode="json"), "batches": batches})
+    listed = {
+        "mri": inputs.settings.mri.model_dump(mode="json"),
+        "scans": [[vars(source) for source in inputs.sources[batch::n_batches]] for batch in range(n_batches)],
+        "atlases": [[vars(atlas) for atlas in inputs.atlases[batch::ATLAS_BATCHES]] for batch in range(ATLAS_BATCHES)],
+    }
+    write_json(inputs.layout.scan_list, listed)
+
+
+def prepare_atlases(layout: Layout, batch: int) -> None:
+    listed = read_json(layout.scan_list)
+    preparer = Preparer(atlas_settings(Mri.model_validate(listed["mri"])), layout.scan_cache)
+    write_json(
+        layout.atlas_batch(batch), preparer.sound_entries([Source.from_json(row) for row in listed["atlases"][batch]])
+    )
+
+
+def load_atlases(layout: Layout) -> list[Entry]:
+    batches = range(ATLAS_BATCHES if any(read_json(layout.scan_list)["atlases"]) else 0)
+    return [entry for batch in batches for entry in read_json(layout.atlas_batch(batch))]
 
 
 def prepare(layout: Layout, batch: int) -> None:
     listed = read_json(layout.scan_list)
-    sources = [Source(row["id"], Path(row["t1w"]), Path(row["labels"])) for row in listed["batches"][batch]]
-    entries = prepare_sources(sources, recipe_of(Mri.model_validate(listed["mri"])), layout.scan_cache)
-    write_json(layout.prepared_batch(batch), entries)
+    preparer = Preparer(Mri.model_validate(listed["mri"]), layout.scan_cache, load_atlases(layout), layout.made_labels)
+    write_json(
+        layout.prepared_batch(batch), preparer.entries([Source.from_json(row) for row in listed["scans"][batch]])
+    )
 
 
 def plan(inputs: Inputs, prepared: list[str]) -> None:
@@ -58,13 +77,20 @@ def plan(inputs: Inputs, prepared: list[str]) -> None:
     unmapped = pairs.unmapped(missing)
     work = {
         "compare": (pairs.batch_count(len(missing)), len(missing) * pairs.seconds_each(mri.registration.route)),
-        "map": (costs.job_count(len(unmapped), pairs.seconds_each("direct")), len(unmapped) * pairs.seconds_each("direct")),
+        "map": (
+            costs.job_count(len(unmapped), pairs.seconds_each("direct")),
+            len(unmapped) * pairs.seconds_each("direct"),
+        ),
     }
     cost = duration(sum(seconds for _, seconds in work.values()))
-    log.info("To do: %d registrations to the template and %d pairs, about %s of CPU time.", len(unmapped), len(missing), cost)
+    log.info(
+        "To do: %d registrations to the template and %d pairs, about %s of CPU time.", len(unmapped), len(missing), cost
+    )
     shutil.rmtree(layout.compared_batch(0).parent, ignore_errors=True)
     write_arrays(layout.planned_pairs, pairs=missing, unmapped=unmapped)
-    steps = {step: {"batches": count, "seconds_each": seconds / max(count, 1)} for step, (count, seconds) in work.items()}
+    steps = {
+        step: {"batches": count, "seconds_each": seconds / max(count, 1)} for step, (count, seconds) in work.items()
+    }
     write_json(layout.plan, {"id": uuid.uuid4().hex[:8], **steps})
 
 
@@ -82,7 +108,9 @@ def map_to_template(layout: Layout, batch: int) -> None:
 
 def compare(layout: Layout, batch: int) -> None:
     planned, missing = read_json(layout.plan), read_arrays(layout.planned_pairs)["pairs"]
-    load_pairs(layout).compute(np.array_split(missing, planned["compare"]["batches"])[batch], planned["id"], len(missing))
+    load_pairs(layout).compute(
+        np.array_split(missing, planned["compare"]["batches"])[batch], planned["id"], len(missing)
+    )
     write_text(layout.compared_batch(batch), "")
 
 
@@ -93,4 +121,6 @@ def write_divergences(layout: Layout) -> None:
 if __name__ == "__main__":
     step, results, log_file, number = sys.argv[1:]
     with logged(log_file, Layout(Path(results))):
-        {"prepare": prepare, "map": map_to_template, "compare": compare}[step](Layout(Path(results)), int(number))
+        {"atlases": prepare_atlases, "prepare": prepare, "map": map_to_template, "compare": compare}[step](
+            Layout(Path(results)), int(number)
+        )

@@ -12,13 +12,13 @@ from brainkin.biomarkers.panel import Panel, read_panel
 from brainkin.cohort.draw import balanced_draw
 from brainkin.cohort.people import Cohort, read_cohort
 from brainkin.cohort.sizes import class_size_problems
-from brainkin.cohort.table import Column, Table
+from brainkin.cohort.table import Table, listed_table
 from brainkin.config import parse_settings
 from brainkin.errors import Problems
 from brainkin.evaluation.design import Design
 from brainkin.layout import Layout, slug
 from brainkin.learning.search import EXHAUSTIVE_LIMIT
-from brainkin.mri.sources import Source, find_sources, with_scans
+from brainkin.mri.sources import Source, find_atlases, find_sources, with_scans
 from brainkin.schemes import feature_names
 from brainkin.settings import Biomarkers, Mri, Settings
 from brainkin.simulate.people import simulate_people
@@ -36,6 +36,7 @@ class Inputs:
     cohorts: dict[str, Cohort] = field(default_factory=dict)  # by study
     methods: dict[str, list[str]] = field(default_factory=dict)  # by study, for those that classify; the first leads
     sources: list[Source] = field(default_factory=list)
+    atlases: list[Source] = field(default_factory=list)
     panel: Panel | None = None
     notes: list[str] = field(default_factory=list)  # what a reader of the results should know
     incomplete: list[tuple[str, str]] = field(default_factory=list)  # the rows that `smote_knn` cannot take, and why
@@ -70,7 +71,9 @@ class Inputs:
     def design(self, study: str) -> Design:
         cohort, section = self.cohorts[study], self.section(study)
         names, no_folds = np.array(cohort.class_names), np.empty(0)
-        design = Design(cohort.ids, cohort.people, cohort.classes, names, cohort.age, cohort.sex, no_folds, self.is_simulated)
+        design = Design(
+            cohort.ids, cohort.people, cohort.classes, names, cohort.age, cohort.sex, no_folds, self.is_simulated
+        )
         return design.with_folds(section.folds, section.repeats, self.settings.seed)
 
 
@@ -86,10 +89,15 @@ def read_inputs(content: dict[str, Any], folder: Path, *, read_scans: bool = Fal
                 _add_mri(inputs, settings.mri, cohort, problems)
         if settings.biomarkers:
             _add_biomarkers(inputs, settings.biomarkers, cohort, problems)
-    if settings.mri and not settings.simulate and (read_scans or problems.found or _lacks_files(inputs.sources)):
-        from brainkin.mri.scans import inspect_sources
+    if (
+        settings.mri
+        and not settings.simulate
+        and (read_scans or problems.found or _lacks_files(inputs.sources + inputs.atlases))
+    ):
+        from brainkin.mri.scans import atlas_settings, inspect_sources
 
         inspect_sources(inputs.sources, settings.mri, problems)
+        inspect_sources(inputs.atlases, atlas_settings(settings.mri), problems)
     problems.raise_any()
     if settings.mri and settings.mri.methods and inputs.panel:
         _add_fused(inputs, settings.mri, inputs.panel)
@@ -104,8 +112,9 @@ def _simulated_table(settings: Settings) -> Table | None:
     if not settings.simulate:
         return None
     columns, _ = simulate_people(settings.simulate, settings.seed)
-    places = [f"simulated row {row + 2}" for row in range(len(columns["participant_id"]))]
-    return Table("the simulated table", [Column(name, cells, places) for name, cells in columns.items()])
+    return listed_table(
+        "the simulated table", [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+    )
 
 
 def _lacks_files(sources: list[Source]) -> bool:
@@ -116,18 +125,34 @@ def _add_mri(inputs: Inputs, mri: Mri, cohort: Cohort, problems: Problems) -> No
     settings = inputs.settings
     _check_subsets(mri.subsets, feature_names(mri.scheme), problems)
     problems.add(*_template_problems(mri))
+    with problems.collected():
+        inputs.atlases = find_atlases(mri.segment.atlases) if mri.segment and mri.segment.atlases else []
     cohort = with_scans(cohort, mri)
-    cohort = inputs.cohorts["mri"] = balanced_draw(cohort, mri.draw, settings.seed) if mri.draw and mri.methods else cohort
+    folders = (
+        [inputs.layout.simulated]
+        if settings.simulate
+        else [settings.folder, *(path.parent for path in settings.tables)]
+    )
+    if mri.draw and mri.methods:
+        # A draw is from whoever has a scan: ADNI's table lists many more visits than anyone downloads.
+        candidates = find_sources(cohort, mri, folders, problems)
+        absent = set() if settings.simulate else {source.id for source in candidates if not source.t1w.exists()}
+        cohort = balanced_draw(
+            cohort.without(["no scan file" * (name in absent) for name in cohort.ids]), mri.draw, settings.seed
+        )
+    inputs.cohorts["mri"] = cohort
     if not 2 <= len(cohort) <= MAX_SCANS:
         problems.add(f"The MRI study has {len(cohort)} scans. It takes from 2 to {MAX_SCANS:,}; see `select`.")
         return
-    folders = [settings.folder, settings.participants.parent] if settings.participants else [inputs.layout.simulated]
     inputs.sources = find_sources(cohort, mri, folders, problems)
     if mri.methods:
         problems.add(*_mri_size_problems(cohort, mri))
         is_known = np.isfinite(cohort.age).any() and (cohort.sex != "").any()
         is_the_class = cohort.role_columns.get("class") in (cohort.role_columns.get(role) for role in ("age", "sex"))
-        inputs.methods["mri"] = [*mri.methods, *["age_sex"] * bool("volumes" in mri.methods and is_known and not is_the_class)]
+        inputs.methods["mri"] = [
+            *mri.methods,
+            *["age_sex"] * bool("volumes" in mri.methods and is_known and not is_the_class),
+        ]
 
 
 def _mri_size_problems(cohort: Cohort, mri: Mri) -> list[str]:

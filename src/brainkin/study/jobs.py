@@ -9,10 +9,9 @@ from typing import Any
 
 from brainkin.errors import InputError
 from brainkin.files import is_full_disk
-from brainkin.progress import log
 from brainkin.layout import Layout
+from brainkin.progress import log
 from brainkin.settings import Settings
-
 
 
 @contextmanager

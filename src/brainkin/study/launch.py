@@ -23,7 +23,14 @@ def launch(config: Path, out: Path, cores: str, options: list[str]) -> int:
     # Named by content: jobs on a cluster read it late, and a second run must not change it under them.
     resolved_file = layout / f"work/config/{digest(resolved)[:12]}.json"
     write_json(resolved_file, resolved)
-    command: list[str | Path] = [sys.executable, "-m", "snakemake", *options, "--snakefile", bundled("workflow/Snakefile")]
+    command: list[str | Path] = [
+        sys.executable,
+        "-m",
+        "snakemake",
+        *options,
+        "--snakefile",
+        bundled("workflow/Snakefile"),
+    ]
     command += ["--directory", layout.root, "--configfile", resolved_file, "--cores", cores]
     command += ["--workflow-profile", bundled("profiles/default")]
     status = _wait_for(command)
@@ -38,7 +45,14 @@ def _refuse_to_overwrite(inputs: Inputs, layout: Layout) -> None:
     """Snakemake deletes outputs before it makes them, so none may be a file of the user's."""
     if (layout / "work/config").exists() or layout.lock.exists():
         return
-    outputs = [layout.summary, layout.excluded, layout.provenance, layout.report, layout.model, *map(layout.predictions, inputs.methods)]
+    outputs = [
+        layout.summary,
+        layout.excluded,
+        layout.provenance,
+        layout.report,
+        layout.model,
+        *map(layout.predictions, inputs.methods),
+    ]
     if taken := [path.name for path in outputs if path.exists()]:
         raise InputError(f"{layout.root} holds {', '.join(taken)}, which brainkin did not write. Choose another --out.")
 

@@ -7,9 +7,9 @@ import numpy as np
 
 from brainkin.cohort.people import Cohort
 from brainkin.imaging.grid import template_crop
+from brainkin.mri import costs
 from brainkin.mri.store import PairStore
 from brainkin.progress import duration
-from brainkin.mri import costs
 from brainkin.settings import Mri
 from brainkin.similarity.measures import MEASURES
 from brainkin.study.inputs import Inputs
@@ -51,7 +51,10 @@ def _imaging_costs(mri: Mri, n: int) -> list[str]:
     registration = costs.pair_seconds(engine, "direct", voxels)
     routes = {
         "direct": (pairs * registration, disk),
-        "template": (n * registration + pairs * costs.pair_seconds(engine, "template", voxels), disk + n * voxels * costs.FIELD_BYTES_PER_VOXEL),
+        "template": (
+            n * registration + pairs * costs.pair_seconds(engine, "template", voxels),
+            disk + n * voxels * costs.FIELD_BYTES_PER_VOXEL,
+        ),
     }
     lines = [f"  {pairs:,} pairs with the {engine} engine, from nothing stored, at the standard crop's size:"]
     for route, (seconds, size) in routes.items():

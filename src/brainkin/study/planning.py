@@ -12,6 +12,7 @@ from brainkin.layout import Layout, bundled
 from brainkin.study.inputs import Inputs, read_inputs
 
 SCANS_PER_BATCH = 20
+ATLAS_BATCHES = 2
 PERMUTATIONS_PER_BATCH = 20
 
 _locks: list[IO] = []
@@ -54,13 +55,13 @@ def targets(inputs: Inputs) -> list[Path]:
     layout = inputs.layout
     if not inputs.methods:
         return [layout.divergences, layout.summary]
-    return [layout.summary, layout.report, *[layout.subsets] * inputs.settings.ranks_subsets]
+    return [layout.summary, layout.model, layout.report, *[layout.subsets] * inputs.settings.ranks_subsets]
 
 
 def scan_batches(inputs: Inputs) -> int:
     """Enough scans in a batch that importing ANTs is a small share, and an even count to keep two cores busy."""
     n, mri = len(inputs.sources), inputs.settings.mri
-    size = SCANS_PER_BATCH * (1 if mri and mri.uses_mni else 10)
+    size = SCANS_PER_BATCH * (1 if mri and (mri.uses_mni or mri.segment) else 10)
     return 1 if n < 6 else 2 * math.ceil(n / (2 * size))
 
 
@@ -83,5 +84,7 @@ def null_files(inputs: Inputs, study: str, method: str) -> list[Path]:
 
 def result_files(inputs: Inputs) -> list[Path]:
     """Every fold and permutation of every study."""
-    nulls = [path for study, methods in inputs.methods.items() for m in methods for path in null_files(inputs, study, m)]
+    nulls = [
+        path for study, methods in inputs.methods.items() for m in methods for path in null_files(inputs, study, m)
+    ]
     return [path for study in inputs.methods for path in fold_files(inputs, study)] + nulls

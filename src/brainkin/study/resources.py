@@ -23,7 +23,9 @@ def memory(megabytes: float | Callable[[Any], float]) -> Resource:
 
 
 def runtime(seconds: float | Callable[[Any], float]) -> Resource:
-    return _doubling(lambda wildcards: START_UP_MINUTES + SLOWDOWN * (seconds(wildcards) if callable(seconds) else seconds) / 60)
+    return _doubling(
+        lambda wildcards: START_UP_MINUTES + SLOWDOWN * (seconds(wildcards) if callable(seconds) else seconds) / 60
+    )
 
 
 def _doubling(amount: Callable[[Any], float]) -> Resource:
@@ -41,7 +43,11 @@ def registration_megabytes(inputs: Inputs) -> float:
 
 def matrices_megabytes(inputs: Inputs, bytes_per_entry: int = 30) -> float:
     """For some copies of the divergences."""
-    return bytes_per_entry * 3 * len(inputs.settings.mri.scheme) * len(inputs.sources) ** 2 / 1e6 if inputs.settings.mri else 0
+    return (
+        bytes_per_entry * 3 * len(inputs.settings.mri.scheme) * len(inputs.sources) ** 2 / 1e6
+        if inputs.settings.mri
+        else 0
+    )
 
 
 def fold_megabytes(inputs: Inputs, study: str) -> float:

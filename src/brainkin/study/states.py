@@ -9,14 +9,23 @@ from brainkin import __version__
 from brainkin.files import digest
 from brainkin.study.inputs import Inputs
 
-IMAGE_KEYS = {"label_scheme", "align", "voxel_size", "margin", "segment", "whole_head"}
+IMAGE_KEYS = {"label_scheme", "align", "voxel_size", "margin", "segment", "check_label_fit"}
 
 
 def scans(inputs: Inputs) -> str:
     assert inputs.settings.mri
-    files = [] if inputs.settings.simulate else [path for source in inputs.sources for path in source.files]
+    files = (
+        []
+        if inputs.settings.simulate
+        else [path for source in inputs.sources + inputs.atlases for path in source.files]
+    )
     settings = inputs.settings.mri.model_dump(mode="json", include=IMAGE_KEYS)
-    return digest(__version__, settings, [source.id for source in inputs.sources], [_stamp(path) for path in files])
+    return digest(
+        __version__,
+        settings,
+        [(source.id, source.person) for source in inputs.sources + inputs.atlases],
+        [_stamp(path) for path in files],
+    )
 
 
 def pairs(inputs: Inputs) -> str:
@@ -44,7 +53,9 @@ def experiment(inputs: Inputs, study: str) -> str:
 
 
 def everything(inputs: Inputs) -> str:
-    return digest(__version__, inputs.settings.model_dump(mode="json"), [_stamp(path) for path in inputs.settings.tables])
+    return digest(
+        __version__, inputs.settings.model_dump(mode="json"), [_stamp(path) for path in inputs.settings.tables]
+    )
 
 
 def _stamp(path: Path) -> tuple[str, int, int, int]:

@@ -1,0 +1,90 @@
+"""All MRI methods on real scans of 31 people, with atrophy, or a change of shape alone, planted in both hippocampi.
+
+Each seed deals the people into three classes, which get none, half and all of the effect. The effect is planted after
+alignment, and pairs go by the template route. The effects are simulated; the anatomy and its variation are real.
+"""
+
+import common  # isort: skip
+
+import argparse
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from brainkin.evaluation.design import Design
+from brainkin.imaging.prepared import PreparedScan
+from brainkin.imaging.volume import Volume
+from brainkin.mri.gather import gather
+from brainkin.mri.pairs import Pairs
+from brainkin.mri.scans import Preparer
+from brainkin.mri.sources import Source, find_atlases
+from brainkin.settings import Mri, Registration, Settings, Simulate
+from brainkin.simulate.scans import Effect, plant
+from brainkin.study.classifiers import Measurements, make_classifier
+from brainkin.study.experiments import cross_validate
+
+STRENGTHS = {"atrophy": (0.1, 0.2, 0.4), "shape": (1.5, 3.0, 6.0)}
+MRI = Mri(k=5, folds=5, registration=Registration(route="template"))
+FOLDER = common.CACHE / "planted"
+
+
+def real_scans() -> list[Path]:
+    people = {
+        scan.person: scan.t1w.name[:4] for scan in find_atlases(common.real_data("miccai2012/participants.tsv"))[::-1]
+    }
+    preparer, folders = (
+        Preparer(Mri(label_scheme="neurite"), common.CACHE / "scans"),
+        sorted(common.real_data("neurite-oasis").iterdir()),
+    )
+    others = preparer.sound_entries(
+        [Source(f.name, f / "aligned_norm.nii.gz", f / "aligned_seg35.nii.gz") for f in folders]
+    )
+    return [*map(common.prepared_miccai, people.values()), *(preparer.cache / entry["file"] for entry in others)]
+
+
+def planted_entry(original: Path, effect: Effect) -> dict:
+    path = FOLDER / f"{original.stem}-{effect.kind if effect.size else 'none'}-{effect.size:g}.npz"
+    if not path.exists():
+        scan = PreparedScan.load(original)
+        scheme = {name: [number] for number, name in enumerate(scan.structures, start=1)}
+        image, labels = plant(
+            *(Volume(part, scan.extent.affine(1)) for part in (scan.image, scan.labels)), scheme, effect
+        )
+        replace(scan, image=np.rint(image.data).astype(np.uint8), labels=labels.data.astype(np.uint8)).save(path)
+    scan = PreparedScan.load(path)
+    return {"id": original.stem, "file": path.name, "digest": scan.digest, "volumes": scan.volumes}
+
+
+def scores(scans: list[Path], kind: str, strength: float, seed: int) -> list[float]:
+    rows = np.arange(len(scans))
+    classes = np.random.default_rng(seed).permutation(rows % 3)
+    entries = [
+        planted_entry(scan, Effect(kind, strength * step / 2)) for scan, step in zip(scans, classes, strict=True)
+    ]
+    data, settings = (
+        Measurements(gather(Pairs(MRI, entries, FOLDER, FOLDER / "pairs"))),
+        Settings(simulate=Simulate(), mri=MRI),
+    )
+    design = Design(rows, rows, classes, np.arange(3), rows, rows, rows).with_folds(MRI.folds, 1, seed)
+    outcomes = (cross_validate(make_classifier(settings, data, "mri", method, "all"), design) for method in MRI.methods)
+    return [100 * outcome.figures()["balanced_accuracy"] for outcome in outcomes]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seeds", type=int, nargs="+", default=range(6))
+    seeds, scans, rows = parser.parse_args().seeds, real_scans(), []
+    for kind, strengths in STRENGTHS.items():
+        for strength in strengths:
+            found = np.array([scores(scans, kind, strength, seed) for seed in seeds])
+            errors = found.std(axis=0, ddof=1) / np.sqrt(len(seeds))
+            title = f"{strength:.0%} atrophy" if kind == "atrophy" else f"{strength:g} mm bend"
+            rows.append(
+                [title, *(f"{mean:.0f} ± {error:.0f}" for mean, error in zip(found.mean(axis=0), errors, strict=True))]
+            )
+    common.print_table(["Full effect", *MRI.methods], rows)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,44 @@
+"""Fused labels against the manual ones, on the MICCAI 2012 scans, with each person left out of the atlases."""
+
+import common  # isort: skip
+
+import shutil
+from dataclasses import replace
+
+import numpy as np
+
+from brainkin.cohort.reading import read_table
+from brainkin.imaging.volume import read_labels
+from brainkin.mri.scans import Preparer, atlas_settings
+from brainkin.mri.sources import find_atlases
+from brainkin.settings import Mri, Segment
+
+
+def main() -> None:
+    table, cache = common.real_data("miccai2012/participants.tsv"), common.CACHE / "scans"
+    mri, scans = Mri(label_scheme="neuromorphometrics", segment=Segment(atlases=table)), find_atlases(table)
+    atlases, out = Preparer(atlas_settings(mri), cache).sound_entries(scans), common.CACHE / "segmentation"
+    shutil.rmtree(out, ignore_errors=True)
+    out.mkdir()
+    for atlas in atlases:
+        shutil.copy(cache / atlas["file"], out)
+    results = []
+    for scan in scans:
+        unlabelled = replace(scan, id="made", labels=None)
+        seconds, _ = common.cpu_seconds(lambda source=unlabelled: Preparer(mri, out, atlases, out).entry(source))
+        made, manual = read_labels(out / "made.nii.gz").data, read_labels(scan.labels).data
+        dice = [
+            2 * np.sum((made == n) & (manual == n)) / (np.sum(made == n) + np.sum(manual == n))
+            for (n,) in mri.scheme.values()
+        ]
+        results.append([np.mean(dice), seconds])
+    is_old, (dice, seconds) = read_table(table)["age"].numbers() > 60, np.array(results).T
+    rows = [
+        [name, len(dice[who]), dice[who].mean(), dice[who].min(), np.median(seconds[who])]
+        for name, who in (("All", ...), ("Over 60", is_old))
+    ]
+    common.print_table(["Scans", "Count", "Mean Dice", "Lowest", "Median CPU s"], rows)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,11 @@
+# Each rule states its own memory and time, and asks for twice as much on every retry.
+executor: slurm
+jobs: 100
+retries: 2
+latency-wait: 60
+# squeue works on clusters that keep no accounts.
+slurm-status-command: squeue
+# Where your cluster needs them:
+# default-resources:
+#   slurm_partition: normal
+#   slurm_account: my-project

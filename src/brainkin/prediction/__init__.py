@@ -1,0 +1,1 @@
+"""Classify new people with a saved model."""
