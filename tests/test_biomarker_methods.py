@@ -14,13 +14,13 @@ from brainkin.biomarkers.panel import Panel
 from brainkin.biomarkers.ranking import rank_subsets
 from brainkin.evaluation.design import Design
 from brainkin.evaluation.folds import validation_splits
-from brainkin.evaluation.outcomes import Outcome
 from brainkin.learning import search
 from brainkin.learning.features import Features, Training
 from brainkin.learning.sampling import bhattacharyya
 from brainkin.learning.smote_knn import SmoteKnn, Validation
-from brainkin.settings import Biomarkers
-from brainkin.study.experiments import biomarker_experiment
+from brainkin.settings import Settings
+from brainkin.study.classifiers import Measurements, make_classifier
+from brainkin.study.experiments import cross_validate, run_fold
 
 METHODS = ["auto", "smote_knn", "logistic"]
 SAMPLERS = {
@@ -110,16 +110,16 @@ def test_past_the_limit_the_ranking_says_that_it_is_not_exhaustive():
     assert "a" in ranking["subsets"][0]["features"]
 
 
-def experiment_and_design(method, values, classes, seed=0):
+def classifier_and_design(method, values, classes):
     names, rows = [f"f{at}" for at in range(values.shape[1])], np.arange(len(classes))
-    design = Design(rows, rows, classes, np.array(["CN", "MCI", "AD"]), rows, rows, rows).with_folds(5, 1, seed)
-    panel = Panel(names, Features.plain(values), [""] * len(names))
-    return biomarker_experiment(Biomarkers(features=names), panel, method, "all", seed), design
+    design = Design(rows, rows, classes, np.array(["CN", "MCI", "AD"]), rows, rows, rows).with_folds(5, 1, 0)
+    settings = Settings(simulate={}, biomarkers={"features": names})
+    data = Measurements(panel=Panel(rows, names, Features.plain(values), [""] * len(names)))
+    return make_classifier(settings, data, "biomarkers", method, "all"), design
 
 
-def headline(method, values, classes, seed=0):
-    experiment, design = experiment_and_design(method, values, classes, seed)
-    return Outcome(design, [experiment.run(design, *fold) for fold in design.all_folds()]).figures()
+def headline(method, values, classes):
+    return cross_validate(*classifier_and_design(method, values, classes)).figures()
 
 
 @pytest.mark.parametrize("method", METHODS)
@@ -141,9 +141,9 @@ def test_signal_is_found_despite_missing_values(method):
 @pytest.mark.parametrize("method", METHODS)
 def test_a_prediction_uses_nothing_of_the_other_test_rows(method):
     values, training = cohort(effects=(1, 1))
-    experiment, design = experiment_and_design(method, values, training.classes)
-    before, others = experiment.run(design, 0, 0), design.split(0, 0)[1][1:]
+    classifier, design = classifier_and_design(method, values, training.classes)
+    before, others = run_fold(classifier, design, 0, 0), design.split(0, 0)[1][1:]
     values[others] *= 1000
     design.classes[others] = 0
-    after = experiment_and_design(method, values, training.classes)[0].run(design, 0, 0)
+    after = run_fold(classifier_and_design(method, values, training.classes)[0], design, 0, 0)
     assert (after["shares"][0], after["details"]) == (before["shares"][0], before["details"])

@@ -47,7 +47,7 @@ def test_csf_panel_with_every_predictor(real_data, tmp_path):
     table = str(real_data / "tables/craig_schapiro_csf.csv")
     config = write_config(tmp_path / "study.yaml", participants=table, columns={"class": "Class"}, biomarkers=section)
     assert "features: 130" in brainkin("check", config)
-    brainkin("run", config, "--out", tmp_path)
+    brainkin("run", config, "--out", tmp_path, "summary.json")
     assert summary_of(tmp_path)["auto"]["balanced_accuracy"] == pytest.approx(0.8, abs=0.1)
 
 

@@ -5,12 +5,15 @@ from hypothesis import strategies as st
 from scipy.linalg import fractional_matrix_power
 from sklearn.neighbors import KNeighborsClassifier
 
+from brainkin.evaluation.design import Design
 from brainkin.evaluation.folds import assign_folds
 from brainkin.learning import pairwise
 from brainkin.learning.search import Scoreboard, plus_two_take_away_one
 from brainkin.learning.sso import self_smooth
 from brainkin.learning.vote import vote
 from brainkin.similarity.kernels import local_scaling
+from brainkin.study.classifiers import PairwiseClassifier
+from brainkin.study.experiments import cross_validate
 
 
 def divergences_of(points):
@@ -80,17 +83,13 @@ def test_equal_scores_prefer_the_smaller_set_then_the_smaller_parameter():
 
 
 def nested(name, points, classes, folds):
-    divergences, method = divergences_of(points), pairwise.METHODS[name]
-    is_overlap, predicted, chosen = np.zeros(len(divergences), bool), np.empty(len(classes), int), []
-    for fold in np.unique(folds):
-        rows, n = np.argsort(folds == fold, kind="stable"), np.sum(folds != fold)
-        values, voters = divergences[:, rows][:, :, rows], pairwise.Voters(classes[rows[:n]], rows[:n], 3, 10)
-        chosen.append(pairwise.select(method, values[:, :n, :n], is_overlap, voters, search=True))
-        predicted[rows[n:]] = pairwise.predict(method, chosen[-1], values, is_overlap, voters).classes
-    return predicted, chosen
+    rows, features = np.arange(len(classes)), [str(at) for at in range(points.shape[1])]
+    classifier = PairwiseClassifier(name, features, divergences_of(points), None, 10, 0, search=True)
+    outcome = cross_validate(classifier, Design(rows, rows, classes, np.arange(3), rows, rows, folds[None]))
+    return outcome.pooled("predicted")[np.argsort(outcome.pooled("rows"))], [fold["details"] for fold in outcome.folds]
 
 
-@pytest.mark.parametrize("name", list(pairwise.METHODS))
+@pytest.mark.parametrize("name", [*pairwise.METHODS, "itml"])
 def test_signal_is_found_and_row_order_changes_nothing(name):
     rng = np.random.default_rng(2)
     classes, points = np.arange(60) % 3, rng.normal(size=(60, 5))
@@ -98,8 +97,9 @@ def test_signal_is_found_and_row_order_changes_nothing(name):
     folds, order = assign_folds(np.arange(60), classes, 4, 0), rng.permutation(60)
     predicted, chosen = nested(name, points, classes, folds)
     assert np.mean(predicted == classes) > 0.85
-    assert all(3 in selection.features for selection in chosen)
-    np.testing.assert_array_equal(nested(name, points[order], classes[order], folds[order])[0], predicted[order])
+    assert all("3" in selection["features"] for selection in chosen)
+    if name != "itml":  # It draws its constraints by position, after the study has sorted its rows by id.
+        np.testing.assert_array_equal(nested(name, points[order], classes[order], folds[order])[0], predicted[order])
 
 
 def test_shuffled_labels_score_at_chance():

@@ -1,6 +1,9 @@
+import shutil
+
 import numpy as np
 import pytest
 from helpers import brainkin, read_rows, write_config
+from scipy.stats import spearmanr
 
 from brainkin.mri.divergences import Divergences
 
@@ -25,7 +28,7 @@ def assert_rescans_are_nearest(divergences):
 @pytest.fixture(scope="module")
 def miccai(real_data, tmp_path_factory):
     out = tmp_path_factory.mktemp("miccai")
-    brainkin("run", miccai_config(real_data, out / "study.yaml"), "--out", out, "--cores", 2)
+    brainkin("run", miccai_config(real_data, out / "study.yaml"), "--out", out, "--cores", 2, "summary.json")
     return out
 
 
@@ -34,6 +37,19 @@ def test_each_scan_finds_its_rescan(miccai):
     assert_rescans_are_nearest(divergences)
     assert divergences.folded_voxels.sum() == 0
     assert np.median(divergences.registered_dice) > 0.8
+
+
+def test_the_template_route_follows_the_direct_one(miccai, real_data, tmp_path):
+    shutil.copytree(miccai / "work/mri/scans", tmp_path / "work/mri/scans")
+    config = miccai_config(real_data, tmp_path / "study.yaml", methods=[], registration={"route": "template"})
+    brainkin("run", config, "--out", tmp_path)
+    direct, template = (Divergences.load(folder / "mri/divergences.npz") for folder in (miccai, tmp_path))
+    assert_rescans_are_nearest(template)
+    assert template.registered_dice.mean() == pytest.approx(direct.registered_dice.mean(), abs=0.01)
+    upper = np.triu_indices(24, 1)
+    spearman = [spearmanr((a + a.T)[upper], (b + b.T)[upper]).statistic for a, b in zip(direct.values, template.values, strict=True)]
+    assert np.mean(spearman[6:12]) > 0.8
+    assert np.mean(spearman[12:]) > 0.9
 
 
 def test_a_rescan_never_votes(miccai):

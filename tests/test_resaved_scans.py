@@ -142,6 +142,13 @@ def test_ambiguous_forms_are_refused_by_cause(real_data, tmp_path, cause):
         read(tmp_path, AMBIGUOUS[cause](*load(real_data, 1003)), ".img" if cause == "Analyze" else ".nii")
 
 
+def test_another_persons_labels_are_refused(real_data):
+    first, second = (real_data / f"neurite-oasis/OASIS_OAS1_000{number}_MR1" for number in (4, 5))
+    read_checked(first / "aligned_norm.nii.gz", first / "aligned_seg35.nii.gz", Recipe(SCHEMES["neurite"]))
+    with pytest.raises(InputError, match="another person's"):
+        read_checked(first / "aligned_norm.nii.gz", second / "aligned_seg35.nii.gz", Recipe(SCHEMES["neurite"]))
+
+
 def test_a_structure_at_the_crops_edge_is_an_error(real_data, tmp_path):
     image, labels = read(tmp_path, load(real_data, 1003))
     x, y, z = np.argwhere(labels.data == 37).mean(axis=0).astype(int)

@@ -170,6 +170,8 @@ class Mri(Section):
 
     @model_validator(mode="after")
     def _is_consistent(self) -> Self:
+        if self.segment and self.segment.atlases and self.align == "centre":
+            raise ValueError("`segment.atlases` needs whole brains, so it does not go with `align: centre`")
         if self.segment and self.labels != "{labels}":
             raise ValueError("give either `labels` or `segment`")
         if self.registration.template and self.registration.route != "template":

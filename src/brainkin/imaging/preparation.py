@@ -40,7 +40,7 @@ def read_checked(
     problems, image, segmentation = Problems(), None, None
     with problems.collected():
         image = read_volume(t1w)
-        if recipe.uses_template or not labels:
+        if recipe.uses_template:
             problems.add(*(f"{t1w}: {problem}" for problem in brain_problems(image, has_mask=bool(mask))))
     with problems.collected():
         if mask:

@@ -29,7 +29,8 @@ class Scatter:
 
     def stepwise_order(self, feature_of_column: np.ndarray, count: int) -> list[int]:
         """Features in turn, each the one that adds most to the Mahalanobis distance between classes."""
-        means, within, order = self.means.copy(), self.within.copy(), []
+        means, within = self.means.copy(), self.within.copy()
+        order: list[int] = []
         for _ in range(count):
             gains = np.bincount(feature_of_column, (means**2).sum(axis=0) / np.maximum(np.diag(within), RIDGE))
             gains[order] = -1

@@ -47,7 +47,8 @@ def resample(name: str, points: np.ndarray, classes: np.ndarray, seed: int) -> S
         return Sample(points, classes, origins)
     if name == "undersample":
         kept = RandomUnderSampler(random_state=seed)
-        return Sample(*kept.fit_resample(points, classes), kept.sample_indices_)
+        points, classes = kept.fit_resample(points, classes)
+        return Sample(points, classes, kept.sample_indices_)
     sampler = {"smote": SMOTE, "borderline_smote": BorderlineSMOTE}[name](
         k_neighbors=_Neighbours(neighbours + 1), random_state=seed
     )

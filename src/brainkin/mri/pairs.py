@@ -74,7 +74,7 @@ class Pairs:
 
     def unmapped(self, pairs: np.ndarray) -> np.ndarray:
         """The scans of these pairs that have yet to be registered to the template."""
-        scans = np.unique(pairs) if self.template else []
+        scans = np.unique(pairs) if self.template else np.empty(0, int)
         return np.array(
             [at for at in scans if not (self.store.folder / f"fields/{self.digests[at]}.npz").exists()], int
         )

@@ -96,7 +96,7 @@ class Preparer:
             source.t1w, source.labels, recipe, source.mask, self.mri.check_label_fit
         )
         # Only an alignment to the template is misled by a skull.
-        brain, to_template = brain_of(image, source.mask) if recipe.uses_template or not labels else image, None
+        brain, to_template = brain_of(image, source.mask) if recipe.uses_template or self.atlases else image, None
         if labels is None:
             labels, to_template = self._segment(source, brain, atlases)
             preparation.check_labels(brain, labels, recipe, "the labels that were made", self.mri.check_label_fit)

@@ -29,7 +29,8 @@ class Source:
 
     @classmethod
     def from_json(cls, row: dict[str, Any]) -> "Source":
-        return cls(**row | {key: row[key] and Path(row[key]) for key in ("t1w", "labels", "mask")})
+        labels, mask = (row[key] and Path(row[key]) for key in ("labels", "mask"))
+        return cls(row["id"], Path(row["t1w"]), labels, mask, row["person"])
 
 
 def with_scans(cohort: Cohort, mri: Mri) -> Cohort:

@@ -43,7 +43,8 @@ def measure_scans(model: Model, sources: list[Source]) -> dict[str, Measured]:
             )
         else:
             route = DirectRoute(load_engine(mri.registration.engine))
-        measured, progress = {}, Progress("Pairs registered", len(entries) * len(known))
+        measured: dict[str, Measured] = {}
+        progress = Progress("Pairs registered", len(entries) * len(known))
         for entry in entries:
             values = []
             for other in known:

@@ -24,9 +24,8 @@ def densities(found: Findings) -> Figure:
     plane, (figure, grid) = Plane.of(found), panels(3, 3, 2.8)
     ends, (x, y) = _ends(plane, MOST_POINTS), _mesh(plane)
     for axes, rows, colours in zip(grid, ends, ("Blues", "Oranges"), strict=False):
-        counts = np.histogram2d(
-            *plane.points[plane.classes == plane.classes[rows[0]]].T, MESH, [x[[0, -1]], y[[0, -1]]]
-        )[0]
+        members = plane.points[plane.classes == plane.classes[rows[0]]]
+        counts = np.histogramdd(members, MESH, [x[[0, -1]], y[[0, -1]]])[0]
         density = ndimage.gaussian_filter(counts, MESH / 7 / len(rows) ** (1 / 6) / 1.5)
         axes.contourf(x, y, density.T, np.linspace(0.05, 1, 8) * density.max(), cmap=colours)
         _label(axes, plane, f"Density of {short(found.class_names[plane.classes[rows[0]]])}")

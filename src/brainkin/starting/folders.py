@@ -82,7 +82,7 @@ def _neurite(root: Path) -> Iterator[Found]:
         ]
         for form in ("", "aligned_")
     ]
-    return iter(max(forms, key=len))
+    yield from max(forms, key=len)
 
 
 def _first(root: Path) -> Iterator[Found]:

@@ -89,6 +89,6 @@ def _unpack(archive: Path, folder: Path) -> list[str]:
         for member in bundle:
             if (match := WANTED.fullmatch(member.name)) and member.isfile() and member.size < LARGEST_MEMBER_BYTES:
                 with atomic(folder / match[1] / f"{match[2]}.nii.gz") as partial, partial.open("wb") as file:
-                    shutil.copyfileobj(bundle.extractfile(member), file)  # type: ignore[misc]
+                    shutil.copyfileobj(bundle.extractfile(member), file)  # type: ignore[arg-type]
                 names.add(match[1])
     return sorted(names)

@@ -23,6 +23,8 @@ def launch(config: Path, out: Path, cores: str, options: list[str]) -> int:
     # Named by content: jobs on a cluster read it late, and a second run must not change it under them.
     resolved_file = layout / f"work/config/{digest(resolved)[:12]}.json"
     write_json(resolved_file, resolved)
+    # A profile that is not a folder here may be one of ours, such as `slurm`.
+    options = [_profile(word) if before == "--profile" else word for before, word in zip(["", *options], options, strict=False)]
     command: list[str | Path] = [
         sys.executable,
         "-m",
@@ -39,6 +41,11 @@ def launch(config: Path, out: Path, cores: str, options: list[str]) -> int:
     if not status and layout.summary.exists():
         log.info("Results: %s", layout.report if inputs.methods and layout.report.exists() else layout.root)
     return status
+
+
+def _profile(name: str) -> str:
+    ours = bundled("profiles") / Path(name).name
+    return str(ours) if ours.is_dir() and not Path(name).exists() else name
 
 
 def _refuse_to_overwrite(inputs: Inputs, layout: Layout) -> None:

@@ -73,7 +73,7 @@ def _study_summary(inputs: Inputs, study: str, outcomes: Outcomes) -> dict[str, 
     summary: dict[str, Any] = {}
     for (method, subset), outcome in outcomes.items():
         rivals = {other: rival for (other, same), rival in outcomes.items() if same == subset and other != method}
-        figures = outcome.figures() | {
+        figures: dict[str, Any] = outcome.figures() | {
             "conditional_intervals": uncertainty.intervals(outcome),
             "differences": {other: uncertainty.paired_difference(outcome, rival) for other, rival in rivals.items()},
         }

@@ -1,0 +1,80 @@
+"""Scans with a skull, and scans without labels."""
+
+import sys
+
+import nibabel as nib
+import numpy as np
+import pytest
+from helpers import SMALL_MRI, brainkin, write_config, write_rows
+from scipy import ndimage
+
+from brainkin.errors import InputError
+from brainkin.imaging import extraction
+from brainkin.imaging.preparation import Recipe, read_checked
+from brainkin.imaging.volume import Volume, read_labels, read_volume
+from brainkin.mri.scans import Preparer, atlas_settings
+from brainkin.mri.sources import Source, find_atlases
+from brainkin.schemes import SCHEMES
+from brainkin.segmentation.command import labels_from_command
+from brainkin.settings import Mri
+
+
+def dice(first, second):
+    return 2 * (first & second).sum() / (first.sum() + second.sum())
+
+
+@pytest.fixture
+def subject(real_data):
+    return real_data / "freesurfer/OAS1_0001_MR1/mri"
+
+
+@pytest.mark.parametrize("scale", [0.9, 1.0, 1.2])
+def test_heads_are_told_from_brains_at_any_size(subject, scale):
+    head, brain = (read_volume(subject / f"{name}.mgz").moved(np.diag([scale] * 3 + [1])) for name in ("orig", "norm"))
+    assert extraction.is_whole_head(head)
+    assert not extraction.is_whole_head(brain)
+
+
+def test_a_whole_head_is_refused_without_a_way_to_strip_it(subject, monkeypatch):
+    monkeypatch.setattr(extraction, "find_spec", lambda _: None)
+    with pytest.raises(InputError, match="whole head"):
+        read_checked(subject / "orig.mgz", subject / "aseg.mgz", Recipe(SCHEMES["freesurfer"]))
+    head, _ = read_checked(subject / "orig.mgz", subject / "aseg.mgz", Recipe(SCHEMES["freesurfer"]), subject / "brain.mgz")
+    assert dice(extraction.brain_of(head, subject / "brain.mgz").data > 0, read_volume(subject / "brain.mgz").data > 0) > 0.999
+
+
+def test_a_whole_head_is_stripped(subject):
+    pytest.importorskip("deepbet", reason="brain extraction is the `strip` extra")
+    brain, expected = extraction.brain_of(read_volume(subject / "orig.mgz")), read_volume(subject / "brain.mgz")
+    found = Volume(brain.data > 0, brain.affine).resampled(expected.affine, expected.data.shape).data > 0.5
+    assert dice(found, expected.data > 0) > 0.93
+
+
+def test_fused_labels_match_the_manual_ones_on_the_scans_own_grid(real_data, tmp_path):
+    table = real_data / "miccai2012/participants.tsv"
+    mri, (target, *others) = Mri(label_scheme="neuromorphometrics", segment={"atlases": table}), find_atlases(table)[:6]
+    atlases = Preparer(atlas_settings(mri), tmp_path).sound_entries([target, *others])
+    Preparer(mri, tmp_path, atlases, tmp_path / "labels").entry(Source("../x", target.t1w))
+    (path,) = (tmp_path / "labels").iterdir()
+    made, manual = nib.load(path), nib.load(target.labels)
+    np.testing.assert_allclose(made.affine, manual.affine)
+    # Well under 1, since the scan's own atlas must be left out.
+    assert 0.86 < np.mean([dice(made.get_fdata() == n, manual.get_fdata() == n) for (n,) in mri.scheme.values()]) < 0.93
+
+
+def test_the_users_command_runs_without_a_shell_and_its_labels_are_checked(small_cohort, tmp_path):
+    rows = []
+    for number, name in enumerate(("a b", "$(touch pwned);", "empty")):
+        (tmp_path / f"{name}.nii.gz").write_bytes((small_cohort / f"scan{number}.nii.gz").read_bytes())
+        labels = read_labels(small_cohort / f"scan{number}-labels.nii.gz")
+        labels.data[ndimage.binary_dilation(labels.data == 17) & (name == "empty")] = 0
+        labels.save(tmp_path / f"{name}.nii.gz.made.nii.gz")
+        rows.append({"participant_id": name, "t1w": f"{name}.nii.gz"})
+    copy = f"'{sys.executable}' -c 'import shutil, sys; shutil.copy(*sys.argv[1:])' {{t1w}}.made.nii.gz {{labels}}"
+    mri = SMALL_MRI | {"methods": [], "segment": {"command": copy}}
+    config = write_config(tmp_path / "study.yaml", participants=write_rows(tmp_path / "people.tsv", rows).name, mri=mri)
+    assert "empty: the labels that were made: left_hippocampus (label 17) is empty" in brainkin("run", config, "--out", tmp_path / "out", succeeds=False)
+    assert len(list(tmp_path.glob("out/mri/labels/*.nii.gz"))) == 2
+    assert not list(tmp_path.rglob("pwned"))
+    with pytest.raises(InputError, match="cannot start no-such-program"):
+        labels_from_command("no-such-program {t1w} {labels}", tmp_path)

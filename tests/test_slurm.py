@@ -1,0 +1,90 @@
+"""The SLURM profile, on a real one-node cluster that listens on loopback only."""
+
+import getpass
+import os
+import shutil
+import socket
+import subprocess
+import tempfile
+from pathlib import Path
+
+import numpy as np
+import pytest
+from helpers import brainkin, command
+from test_reuse_and_recovery import Study, wait_for
+
+CONFIG = """\
+ClusterName=test
+SlurmctldHost={host}(127.0.0.1)
+SlurmctldPort={ports[0]}
+SlurmdPort={ports[1]}
+CommunicationParameters=NoCtldInAddrAny,NoInAddrAny
+SlurmUser={user}
+AuthInfo=socket={folder}/munge.socket
+StateSaveLocation={folder}
+SlurmdSpoolDir={folder}/spool
+SlurmctldPidFile={folder}/slurmctld.pid
+SlurmdPidFile={folder}/slurmd.pid
+MailProg=/bin/true
+MpiDefault=none
+ProctrackType=proctrack/linuxproc
+SelectType=select/cons_tres
+SelectTypeParameters=CR_CPU
+SchedulerParameters=batch_sched_delay=0,sched_interval=1
+SlurmdParameters=config_overrides
+NodeName={host} NodeAddr=127.0.0.1 CPUs=2 RealMemory=16000
+PartitionName=all Nodes=ALL Default=YES State=UP
+"""
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        return server.getsockname()[1]
+
+
+@pytest.fixture
+def cluster():
+    """Yields the environment in which SLURM's commands reach this cluster."""
+    if not all(map(shutil.which, ("slurmctld", "slurmd", "sbatch", "munged"))) or os.geteuid():
+        pytest.skip("needs root, and Debian's slurmctld, slurmd, slurm-client and munge")
+    with tempfile.TemporaryDirectory() as name:
+        folder, host = Path(name), socket.gethostname().partition(".")[0]
+        (folder / "slurm.conf").write_text(CONFIG.format(host=host, ports=[free_port(), free_port()], user=getpass.getuser(), folder=folder))
+        (folder / "munge.key").write_bytes(os.urandom(128))
+        # Snakemake's job step drops SLURM_CONF, and srun would then search the network for a controller.
+        (folder / "srun").write_text(f'#!/bin/sh\nSLURM_CONF={folder}/slurm.conf exec {shutil.which("srun")} "$@"\n')
+        (folder / "srun").chmod(0o755)
+        env = os.environ | {"SLURM_CONF": f"{folder}/slurm.conf", "PATH": f"{folder}:{os.environ['PATH']}"}
+        munge = [f"--{option}={folder}/munge.{option.partition('-')[0]}" for option in ("socket", "key-file", "pid-file", "seed-file")]
+        daemons = [subprocess.Popen(["munged", "--foreground", "--force", *munge])]
+        try:
+            wait_for((folder / "munge.socket").exists)
+            daemons += [subprocess.Popen([daemon, "-D"], env=env) for daemon in ("slurmctld", "slurmd")]
+            wait_for(lambda: "idle" in subprocess.run(["sinfo"], env=env, capture_output=True, text=True).stdout)
+            yield env
+        finally:
+            subprocess.run(["scancel", "--me"], env=env)
+            for daemon in daemons[::-1]:
+                daemon.terminate()
+                daemon.wait()
+
+
+def test_a_cancelled_job_is_retried_and_the_numbers_equal_a_local_run(cluster, small_cohort, tmp_path):
+    local, remote = (Study(small_cohort, tmp_path / name) for name in ("local", "remote"))
+    local.rows = remote.rows = local.rows[:4]
+    brainkin(*local.arguments())
+    options = ["--profile", "slurm", "--slurm-init-seconds-before-status-checks", 1, "--seconds-between-status-checks", 1]
+
+    def running(rule):
+        jobs = subprocess.run(["squeue", "-h", "-t", "R", "-o", "%i %k"], env=cluster, capture_output=True, text=True).stdout
+        return [line.split()[0] for line in jobs.splitlines() if rule in line]
+
+    with (tmp_path / "log").open("w") as log:
+        run = subprocess.Popen(command(*remote.arguments(pairs_per_job=3), *options), env=cluster, stdout=log, stderr=log)
+    try:
+        wait_for(lambda: run.poll() is not None or ((jobs := running("compare")) and subprocess.run(["scancel", *jobs], env=cluster)))
+        assert run.wait(400) == 0, (tmp_path / "log").read_text()
+    finally:
+        run.terminate()
+    assert "Trying to restart job" in (tmp_path / "log").read_text()
+    np.testing.assert_array_equal(remote.values(), local.values())
