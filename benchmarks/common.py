@@ -42,28 +42,24 @@ def cpu_seconds(work: Callable[[], Any]) -> tuple[float, Any]:
     return time.process_time() - start, result
 
 
-def run_study(config: dict[str, Any], out: Path, cores: int = 2, *targets: str) -> dict[str, float]:
-    """`brainkin run`, with the wall and CPU seconds of all its processes, and the largest process so far in MB."""
-    out.mkdir(parents=True, exist_ok=True)
-    (out / "study.yaml").write_text(yaml.safe_dump(config, sort_keys=False))
-    command = [
-        sys.executable,
-        "-m",
-        "brainkin",
-        "run",
-        out / "study.yaml",
-        "--out",
-        out,
-        "--cores",
-        str(cores),
-        *targets,
-    ]
+def run_brainkin(log: Path, *arguments: Any) -> dict[str, float]:
+    """The wall and CPU seconds of a command with all its processes, and the largest process so far in MB."""
     before, start = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter()
-    with (out / "run.log").open("w") as log:
-        subprocess.run(command, check=True, stdout=log, stderr=log)
+    with log.open("a") as file:
+        subprocess.run([sys.executable, "-m", "brainkin", *map(str, arguments)], check=True, stdout=file, stderr=file)
     after = resource.getrusage(resource.RUSAGE_CHILDREN)
     cpu = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
     return {"wall": time.perf_counter() - start, "cpu": cpu, "megabytes": after.ru_maxrss / 1024}
+
+
+def write_config(config: dict[str, Any], out: Path) -> Path:
+    out.mkdir(parents=True, exist_ok=True)
+    (out / "study.yaml").write_text(yaml.safe_dump(config, sort_keys=False))
+    return out / "study.yaml"
+
+
+def run_study(config: dict[str, Any], out: Path, cores: int = 2, *targets: str) -> dict[str, float]:
+    return run_brainkin(out / "run.log", "run", write_config(config, out), "--out", out, "--cores", cores, *targets)
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
+from brainkin.files import write_tsv
 from brainkin.imaging.prepared import PreparedScan
 from brainkin.mri.routes import register_pair
 from brainkin.registration.engines import load_engine
@@ -42,6 +43,20 @@ def ants_seconds(out: Path, n_pairs: int) -> float:
     return float(np.mean([common.cpu_seconds(lambda pair=pair: register_pair(*pair, engine))[0] for pair in pairs]))
 
 
+def everyday_commands(out: Path, ants: float) -> None:
+    scan = [common.real_data(f"miccai2012/1000_{kind}.nii.gz") for kind in ("SS", "glm")]
+    write_tsv(out / "new.tsv", ["participant_id", "t1w", "labels"], [["new", *scan]])
+    commands = {
+        "--help": ["--help"],
+        "check": ["check", out / "study.yaml"],
+        "run, with nothing to do": ["run", out / "study.yaml", "--out", out],
+        "predict, one scan": ["predict", out, out / "new.tsv", "--out", out / "new-predictions.tsv"],
+    }
+    times = {name: common.run_brainkin(out / "run.log", *arguments) for name, arguments in commands.items()}
+    rows = ([name, t["wall"], t["cpu"], t["cpu"] / ants] for name, t in times.items())
+    common.print_table(["On the last study", "Wall s", "CPU s", "In ANTs pairs"], rows)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("runs", nargs="*", default=["direct:2", "template:2", "template:1"], help="route:cores")
@@ -58,6 +73,7 @@ def main() -> None:
         for run, (_, t) in results.items()
     ]
     common.print_table(["Route:cores", "Wall s", "CPU s", "Share of ANTs' CPU time"], rows)
+    everyday_commands(results[arguments.runs[-1]][0], ants)
 
 
 if __name__ == "__main__":

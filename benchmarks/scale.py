@@ -4,12 +4,9 @@ import common  # isort: skip
 
 import argparse
 import shutil
-import subprocess
-import sys
 from pathlib import Path
 
 import numpy as np
-import yaml
 
 from brainkin.files import write_tsv
 from brainkin.imaging.grid import template_crop
@@ -21,10 +18,8 @@ from brainkin.simulate.scans import vary
 
 def with_own_template(config: dict, out: Path) -> dict:
     shutil.rmtree(out, ignore_errors=True)
-    out.mkdir(parents=True)
-    (out / "study.yaml").write_text(yaml.safe_dump(config))
-    command = ["template", out / "study.yaml", "--out", out / "template.nii.gz", "--results", out]
-    subprocess.run([sys.executable, "-m", "brainkin", *command], check=True, capture_output=True)
+    arguments = [common.write_config(config, out), "--out", out / "template.nii.gz", "--results", out]
+    common.run_brainkin(out / "run.log", "template", *arguments)
     return config | {
         "mri": config["mri"] | {"registration": {"route": "template", "template": str(out / "template.nii.gz")}}
     }

@@ -4,7 +4,8 @@ simulate:
   voxel_size: 1
   rows_per_class: [156, 401, 102]
 
-mri: {}
+mri:
+  registration: {route: template} # The paper registers every pair; `direct` does that, in about twice the time.
 
 biomarkers:
   features: [ADAS11, LDELTOTAL, AVDELTOT, MOCA, MMSE, ABETA, TAU, PTAU]

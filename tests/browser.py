@@ -13,7 +13,9 @@ def read_in_browser(path, width=1100):
 
     with sync_playwright() as playwright:
         quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
-        page = playwright.chromium.launch(executable_path=chromium, args=quiet).new_page(viewport={"width": width, "height": 800})
+        page = playwright.chromium.launch(executable_path=chromium, args=quiet).new_page(
+            viewport={"width": width, "height": 800}
+        )
         faults, requests = [], []
         for event in ("console", "pageerror", "dialog"):
             page.on(event, lambda fault: faults.append(str(fault)))

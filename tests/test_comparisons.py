@@ -26,7 +26,9 @@ def affinity_of(n):
 
 def design_of(classes, people=None, folds=5):
     rows = np.arange(len(classes))
-    return Design(rows, rows if people is None else people, classes, np.arange(3), rows, rows, rows).with_folds(folds, 1, 0)
+    return Design(rows, rows if people is None else people, classes, np.arange(3), rows, rows, rows).with_folds(
+        folds, 1, 0
+    )
 
 
 def outcome_of(design, predicted):
@@ -35,7 +37,10 @@ def outcome_of(design, predicted):
 
 def test_published_confusion_matrices_give_the_published_rates():
     assert [np.trace(papers.MRI_CONFUSIONS[name]) for name in ("itml", "diffusion_maps", "sso")] == [60, 94, 107]
-    rates = [metrics.two_class_rate(np.array(papers.MRI_CONFUSIONS["sso"]), *classes) for classes in ((0, 2, 0), (0, 2, 2), (0, 1, 1))]
+    rates = [
+        metrics.two_class_rate(np.array(papers.MRI_CONFUSIONS["sso"]), *classes)
+        for classes in ((0, 2, 0), (0, 2, 2), (0, 1, 1))
+    ]
     assert rates == [0.9625, 0.975, 0.9125]
 
 
@@ -49,7 +54,9 @@ def test_diffusion_distances_match_their_definition(t):
 
 def test_one_row_of_a_large_matrix_matches_the_whole_diffusion():
     affinity = affinity_of(400)
-    np.testing.assert_allclose(self_smooth(affinity, [0.1, 0.6, 2], slice(399, None)), self_smooth(affinity, [0.1, 0.6, 2])[:, 399:], atol=1e-4)
+    np.testing.assert_allclose(
+        self_smooth(affinity, [0.1, 0.6, 2], slice(399, None)), self_smooth(affinity, [0.1, 0.6, 2])[:, 399:], atol=1e-4
+    )
 
 
 def test_itml_matches_metric_learn(monkeypatch):
@@ -58,12 +65,16 @@ def test_itml_matches_metric_learn(monkeypatch):
     # Its input checks pass a keyword that scikit-learn has since renamed.
     for name in ("check_array", "check_X_y"):
         check = getattr(_util, name)
-        monkeypatch.setattr(_util, name, lambda *args, check=check, force_all_finite=True, **options: check(*args, **options))
+        monkeypatch.setattr(
+            _util, name, lambda *args, check=check, force_all_finite=True, **options: check(*args, **options)
+        )
     rng = np.random.default_rng(0)
     is_similar, bounds = np.arange(80) < 40, np.array([0.8, 9.0])
     differences = rng.normal(size=(80, 4)) * np.where(is_similar[:, None], [0.3, 1, 1, 1], [2, 1.2, 1, 1])
     pairs = np.stack([differences, 0 * differences], axis=1)
-    expected = ITML(tol=1e-9, max_iter=5000).fit(pairs, np.where(is_similar, 1, -1), bounds=bounds).get_mahalanobis_matrix()
+    expected = (
+        ITML(tol=1e-9, max_iter=5000).fit(pairs, np.where(is_similar, 1, -1), bounds=bounds).get_mahalanobis_matrix()
+    )
     np.testing.assert_allclose(learn_metric(differences, is_similar, bounds, 1e-9), expected, atol=1e-5)
 
 
@@ -108,7 +119,10 @@ def fused_scores(scan_signal, biomarker_signal):
         values = np.abs(scans.T[:, :, None] - scans.T[:, None])
         divergences = Divergences(design.ids, np.array(list("abc")), values, None, None, None, None)
         data = Measurements(divergences, Panel(design.ids, list("xyz"), Features.plain(biomarkers), [""] * 3))
-        classifiers = (make_classifier(Settings(simulate={}, mri={}), data, "fused", m, "all") for m in ("sso", "mri_alone", "biomarkers_alone"))
+        classifiers = (
+            make_classifier(Settings(simulate={}, mri={}), data, "fused", m, "all")
+            for m in ("sso", "mri_alone", "biomarkers_alone")
+        )
         scores.append([cross_validate(classifier, design).figures()["balanced_accuracy"] for classifier in classifiers])
     print(np.mean(scores, axis=0))
     return np.mean(scores, axis=0)

@@ -15,7 +15,8 @@ from brainkin.study.inputs import read_inputs
 
 IDS = [f"OAS1_{number:04}_MR1" for number in range(70)]
 TABLE = "ID,M/F,Age,Educ,MMSE,CDR,eTIV,nWBV\n" + "".join(
-    f"{name},{'MF'[at % 2]},{50 + at},{at % 5},{20 + at % 11},{at % 3 / 2},{1400 + at},0.{700 + at}\n" for at, name in enumerate(IDS)
+    f"{name},{'MF'[at % 2]},{50 + at},{at % 5},{20 + at % 11},{at % 3 / 2},{1400 + at},0.{700 + at}\n"
+    for at, name in enumerate(IDS)
 )
 
 
@@ -52,7 +53,11 @@ def server(monkeypatch):
     with HTTPServer(("127.0.0.1", 0), Handler) as http:
         threading.Thread(target=http.serve_forever, daemon=True).start()
         base = f"http://127.0.0.1:{http.server_port}"
-        yield ["--archive-url", f"{base}/archive", "--table-url", f"{base}/table"], hashlib.md5(files["/archive"]).hexdigest(), starts
+        yield (
+            ["--archive-url", f"{base}/archive", "--table-url", f"{base}/table"],
+            hashlib.md5(files["/archive"]).hexdigest(),
+            starts,
+        )
         http.shutdown()
 
 
@@ -60,7 +65,11 @@ def test_fetch_asks_resumes_verifies_and_unpacks_safely(server, tmp_path):
     (mirrors, md5, starts), out = server, tmp_path / "a/b/oasis"
 
     def fetch(answer, checksum=md5):
-        return CliRunner().invoke(main, ["fetch", "oasis1", "--out", str(out), *mirrors, "--md5", checksum], input=answer).output
+        return (
+            CliRunner()
+            .invoke(main, ["fetch", "oasis1", "--out", str(out), *mirrors, "--md5", checksum], input=answer)
+            .output
+        )
 
     assert "Data Use Agreement" in fetch("n\n")
     assert not out.exists()

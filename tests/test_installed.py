@@ -16,7 +16,9 @@ ROOT = Path(__file__).parents[1]
 
 
 def snakemake(*arguments, cwd):
-    done = subprocess.run([sys.executable, "-m", "snakemake", *map(str, arguments)], cwd=cwd, capture_output=True, text=True)
+    done = subprocess.run(
+        [sys.executable, "-m", "snakemake", *map(str, arguments)], cwd=cwd, capture_output=True, text=True
+    )
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout + done.stderr
 
@@ -59,7 +61,11 @@ def test_snakemake_at_the_root_plans_the_demo_unless_given_a_config(small_cohort
 
 
 def test_another_workflow_imports_ours_as_a_module(small_cohort, tmp_path):
-    config = {"participants": str(small_cohort / "participants.tsv"), "output": "kin", "mri": SMALL_MRI | {"methods": []}}
+    config = {
+        "participants": str(small_cohort / "participants.tsv"),
+        "output": "kin",
+        "mri": SMALL_MRI | {"methods": []},
+    }
     module = f"module kin:\n    snakefile: {str(ROOT / 'workflow/Snakefile')!r}\n    config: {config!r}\n"
     (tmp_path / "Snakefile").write_text(f"{module}\nuse rule * from kin as kin_*\n")
     snakemake("--cores", 2, "kin_all", cwd=tmp_path)

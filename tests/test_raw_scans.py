@@ -39,8 +39,13 @@ def test_a_whole_head_is_refused_without_a_way_to_strip_it(subject, monkeypatch)
     monkeypatch.setattr(extraction, "find_spec", lambda _: None)
     with pytest.raises(InputError, match="whole head"):
         read_checked(subject / "orig.mgz", subject / "aseg.mgz", Recipe(SCHEMES["freesurfer"]))
-    head, _ = read_checked(subject / "orig.mgz", subject / "aseg.mgz", Recipe(SCHEMES["freesurfer"]), subject / "brain.mgz")
-    assert dice(extraction.brain_of(head, subject / "brain.mgz").data > 0, read_volume(subject / "brain.mgz").data > 0) > 0.999
+    head, _ = read_checked(
+        subject / "orig.mgz", subject / "aseg.mgz", Recipe(SCHEMES["freesurfer"]), subject / "brain.mgz"
+    )
+    assert (
+        dice(extraction.brain_of(head, subject / "brain.mgz").data > 0, read_volume(subject / "brain.mgz").data > 0)
+        > 0.999
+    )
 
 
 def test_a_whole_head_is_stripped(subject):
@@ -73,7 +78,9 @@ def test_the_users_command_runs_without_a_shell_and_its_labels_are_checked(small
     copy = f"'{sys.executable}' -c 'import shutil, sys; shutil.copy(*sys.argv[1:])' {{t1w}}.made.nii.gz {{labels}}"
     mri = SMALL_MRI | {"methods": [], "segment": {"command": copy}}
     config = write_config(tmp_path / "study.yaml", participants=write_rows(tmp_path / "people.tsv", rows).name, mri=mri)
-    assert "empty: the labels that were made: left_hippocampus (label 17) is empty" in brainkin("run", config, "--out", tmp_path / "out", succeeds=False)
+    assert "empty: the labels that were made: left_hippocampus (label 17) is empty" in brainkin(
+        "run", config, "--out", tmp_path / "out", succeeds=False
+    )
     assert len(list(tmp_path.glob("out/mri/labels/*.nii.gz"))) == 2
     assert not list(tmp_path.rglob("pwned"))
     with pytest.raises(InputError, match="cannot start no-such-program"):

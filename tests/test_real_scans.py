@@ -47,7 +47,10 @@ def test_the_template_route_follows_the_direct_one(miccai, real_data, tmp_path):
     assert_rescans_are_nearest(template)
     assert template.registered_dice.mean() == pytest.approx(direct.registered_dice.mean(), abs=0.01)
     upper = np.triu_indices(24, 1)
-    spearman = [spearmanr((a + a.T)[upper], (b + b.T)[upper]).statistic for a, b in zip(direct.values, template.values, strict=True)]
+    spearman = [
+        spearmanr((a + a.T)[upper], (b + b.T)[upper]).statistic
+        for a, b in zip(direct.values, template.values, strict=True)
+    ]
     assert np.mean(spearman[6:12]) > 0.8
     assert np.mean(spearman[12:]) > 0.9
 

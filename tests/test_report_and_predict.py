@@ -15,7 +15,20 @@ from brainkin.errors import InputError
 from brainkin.prediction.predict import predict
 
 pytestmark = pytest.mark.xdist_group("awkward")
-IDS = ["<script>alert(1)</script>", "=1+1", "a_b 100%", "../../escape", "Zoë.v2", "$x^$", "{id}", "0012", "12", "s-9", "s-10", "s-11"]
+IDS = [
+    "<script>alert(1)</script>",
+    "=1+1",
+    "a_b 100%",
+    "../../escape",
+    "Zoë.v2",
+    "$x^$",
+    "{id}",
+    "0012",
+    "12",
+    "s-9",
+    "s-10",
+    "s-11",
+]
 FEATURES = ["<script>", "=1+1", "tau_% $a$"]
 
 
@@ -31,13 +44,18 @@ def save(path, rows):
 
 @pytest.fixture(scope="module")
 def study(small_cohort, tmp_path_factory):
-    data, out = shutil.copytree(small_cohort, tmp_path_factory.mktemp("data") / "my data"), tmp_path_factory.mktemp("a {b}") / "out"
+    data, out = (
+        shutil.copytree(small_cohort, tmp_path_factory.mktemp("data") / "my data"),
+        tmp_path_factory.mktemp("a {b}") / "out",
+    )
     rows = [row | {"participant_id": name} for row, name in zip(read_rows(data / "participants.tsv"), IDS, strict=True)]
     rows += [rows[at % 3] | {"participant_id": f"table-{at}", "t1w": "", "labels": ""} for at in range(54)]
     save(data / "people.tsv", [row | biomarkers(at % 3, at) for at, row in enumerate(rows)])
     mri = SMALL_MRI | {"registration": {"route": "template", "template": "template.nii.gz"}}
     section = {"features": FEATURES, "methods": ["auto", "smote_knn"], "folds": 2, "repeats": 1}
-    config = write_config(data / "study.yaml", participants="people.tsv", mri=mri, biomarkers=section, permutations={"sso": 3})
+    config = write_config(
+        data / "study.yaml", participants="people.tsv", mri=mri, biomarkers=section, permutations={"sso": 3}
+    )
     config.write_bytes(b"\xef\xbb\xbf" + config.read_bytes().replace(b"\n", b"\r\n"))
     brainkin("template", config, "--out", data / "template.nii.gz", "--results", out)
     before = {path: path.stat().st_mtime_ns for path in [data, *data.iterdir()]}
@@ -56,7 +74,9 @@ def test_the_report_shows_names_as_text(study, width):
 
 def test_the_shareable_report_holds_nobody(study):
     page = (study[1] / "report-shareable.html").read_text()
-    assert [part for part in ("alert(1)", "Zoë", "table-1", "image/jpeg", "my data", "mri_neighbours") if part in page] == []
+    assert [
+        part for part in ("alert(1)", "Zoë", "table-1", "image/jpeg", "my data", "mri_neighbours") if part in page
+    ] == []
     assert "balanced accuracy" in read_in_browser(study[1] / "report-shareable.html")
 
 

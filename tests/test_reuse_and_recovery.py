@@ -104,7 +104,9 @@ def wait_for(condition):
 def test_killed_runs_resume_and_a_live_one_keeps_others_out(study, undisturbed):
     rng, layout = random.Random(0), Layout(study.out)
     for moment in (layout.scan_list.exists, lambda: study.registrations()[0] > 0):
-        run = psutil.Popen(command(*study.arguments(pairs_per_job=5)), stderr=subprocess.DEVNULL, start_new_session=True)
+        run = psutil.Popen(
+            command(*study.arguments(pairs_per_job=5)), stderr=subprocess.DEVNULL, start_new_session=True
+        )
         wait_for(moment)
         time.sleep(rng.uniform(0, 0.3))
         os.killpg(run.pid, signal.SIGSTOP)

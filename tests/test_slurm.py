@@ -49,13 +49,18 @@ def cluster():
         pytest.skip("needs root, and Debian's slurmctld, slurmd, slurm-client and munge")
     with tempfile.TemporaryDirectory() as name:
         folder, host = Path(name), socket.gethostname().partition(".")[0]
-        (folder / "slurm.conf").write_text(CONFIG.format(host=host, ports=[free_port(), free_port()], user=getpass.getuser(), folder=folder))
+        (folder / "slurm.conf").write_text(
+            CONFIG.format(host=host, ports=[free_port(), free_port()], user=getpass.getuser(), folder=folder)
+        )
         (folder / "munge.key").write_bytes(os.urandom(128))
         # Snakemake's job step drops SLURM_CONF, and srun would then search the network for a controller.
         (folder / "srun").write_text(f'#!/bin/sh\nSLURM_CONF={folder}/slurm.conf exec {shutil.which("srun")} "$@"\n')
         (folder / "srun").chmod(0o755)
         env = os.environ | {"SLURM_CONF": f"{folder}/slurm.conf", "PATH": f"{folder}:{os.environ['PATH']}"}
-        munge = [f"--{option}={folder}/munge.{option.partition('-')[0]}" for option in ("socket", "key-file", "pid-file", "seed-file")]
+        munge = [
+            f"--{option}={folder}/munge.{option.partition('-')[0]}"
+            for option in ("socket", "key-file", "pid-file", "seed-file")
+        ]
         daemons = [subprocess.Popen(["munged", "--foreground", "--force", *munge])]
         try:
             wait_for((folder / "munge.socket").exists)
@@ -73,16 +78,32 @@ def test_a_cancelled_job_is_retried_and_the_numbers_equal_a_local_run(cluster, s
     local, remote = (Study(small_cohort, tmp_path / name) for name in ("local", "remote"))
     local.rows = remote.rows = local.rows[:4]
     brainkin(*local.arguments())
-    options = ["--profile", "slurm", "--slurm-init-seconds-before-status-checks", 1, "--seconds-between-status-checks", 1]
+    options = [
+        "--profile",
+        "slurm",
+        "--slurm-init-seconds-before-status-checks",
+        1,
+        "--seconds-between-status-checks",
+        1,
+    ]
 
     def running(rule):
-        jobs = subprocess.run(["squeue", "-h", "-t", "R", "-o", "%i %k"], env=cluster, capture_output=True, text=True).stdout
+        jobs = subprocess.run(
+            ["squeue", "-h", "-t", "R", "-o", "%i %k"], env=cluster, capture_output=True, text=True
+        ).stdout
         return [line.split()[0] for line in jobs.splitlines() if rule in line]
 
     with (tmp_path / "log").open("w") as log:
-        run = subprocess.Popen(command(*remote.arguments(pairs_per_job=3), *options), env=cluster, stdout=log, stderr=log)
+        run = subprocess.Popen(
+            command(*remote.arguments(pairs_per_job=3), *options), env=cluster, stdout=log, stderr=log
+        )
     try:
-        wait_for(lambda: run.poll() is not None or ((jobs := running("compare")) and subprocess.run(["scancel", *jobs], env=cluster)))
+        wait_for(
+            lambda: (
+                run.poll() is not None
+                or ((jobs := running("compare")) and subprocess.run(["scancel", *jobs], env=cluster))
+            )
+        )
         assert run.wait(400) == 0, (tmp_path / "log").read_text()
     finally:
         run.terminate()

@@ -149,7 +149,7 @@ def test_every_excluded_row_has_its_reason(tmp_path):
     excluded = read(tmp_path, select={"viscode": "m12"}).cohorts["biomarkers"].excluded
     assert dict(excluded) == {
         "0010": "no class",
-        "0011": "every feature is missing",
+        "0011": "no biomarkers",
         "0013": "not selected: VISCODE is bl",
     }
     assert ("0012", "not selected: Score is 9") in read(tmp_path, select={"Score": {"max": 5}}).cohorts[

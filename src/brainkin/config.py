@@ -19,7 +19,7 @@ MAX_VALUES = 100_000
 
 
 class _TextLoader(yaml.SafeLoader):
-    """Leaves scalars as text for the schema to convert: YAML would read the id 0012 as 10, and the class NO as false."""
+    """Leaves scalars as text for the schema: YAML would read the id 0012 as 10, and the class NO as false."""
 
     yaml_implicit_resolvers: ClassVar[dict] = {}  # type: ignore[misc]
 

@@ -115,6 +115,11 @@ LabelMap = Annotated[
 SchemeName = Literal["freesurfer", "first", "lpba40", "neurite", "neuromorphometrics"]
 BiomarkerMethod = Literal["auto", "smote_knn", "logistic"]
 MriMethod = Literal["sso", "sso_published", "knn", "diffusion_maps", "itml", "volumes"]
+METHODS = {
+    "mri": [*get_args(MriMethod), "age_sex"],
+    "biomarkers": list(get_args(BiomarkerMethod)),
+    "fused": ["sso", "mri_alone", "biomarkers_alone"],
+}
 Permutations = Annotated[int, Field(ge=0, le=100_000)]
 
 

@@ -130,7 +130,7 @@ def _as_table(path: Path, header: list[str], body: list[Row], layout: str) -> Ta
         if separated and any(cells[len(header) :])
     ]
     ragged += [
-        f"{path.name}, above row {number}: a quotation mark is never closed, so one cell swallows whole rows. Remove it."
+        f"{path.name}, above row {number}: a quotation mark is never closed, so a cell swallows whole rows. Remove it."
         for number, cells in body
         if separated
         and any(cell.partition("\n")[2].count(layout) >= max(len(header) - 1, 1) for cell in cells if "\n" in cell)

@@ -56,7 +56,7 @@ def brain_mask(head: Volume) -> np.ndarray:
 
 
 def is_whole_head(image: Volume) -> bool:
-    """By size; and between the sure sizes, by a bright scalp over a dark skull, since a brain only brightens inwards."""
+    """By size, or else by a bright scalp over a dark skull, since a brain only brightens inwards."""
     litres = _enclosed_litres(image)
     if not SURELY_BRAIN_LITRES < litres < SURELY_HEAD_LITRES:
         return litres >= SURELY_HEAD_LITRES

@@ -117,7 +117,7 @@ def best_selection(board: Scoreboard, n_features: int, grid: Sequence[float], *,
 def predict(
     method: Method, parameter: float, divergences: np.ndarray, is_overlap: np.ndarray, voters: Voters
 ) -> Prediction:
-    """Classify the rows that follow the training rows, from the selected features. They join the diffusion unlabelled."""
+    """Classify the rows that follow the training rows, by the selected features. They diffuse unlabelled."""
     n = len(voters.classes)
     new, features = slice(n, None), zip(divergences, is_overlap, strict=True)
     nearness = np.sum([method.nearness(*feature, [parameter], new)[0, :, :n] for feature in features], axis=0)

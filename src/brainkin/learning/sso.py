@@ -10,7 +10,7 @@ KRYLOV_SIZE = 80
 
 
 def normalised_spectrum(affinity: np.ndarray, only_row: int | None = None) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """√D, Λ and U, where D^-½ W D^-½ = U Λ Uᵀ. For one row of a large matrix, a small part of the spectrum is enough."""
+    """√D, Λ and U, where D^-½ W D^-½ = U Λ Uᵀ. For one row of a large matrix, a part of the spectrum is enough."""
     root_degree = np.sqrt(affinity.sum(axis=1))
     normalised = affinity / np.outer(root_degree, root_degree)
     if only_row is None or len(affinity) <= 4 * KRYLOV_SIZE:

@@ -1,4 +1,4 @@
-"""Rough costs on one core of a current server. They size jobs and inform `brainkin check`; no result depends on them."""
+"""Rough costs on one core. They size jobs and inform `brainkin check`; no result depends on them."""
 
 import math
 

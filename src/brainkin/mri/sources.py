@@ -37,7 +37,7 @@ def with_scans(cohort: Cohort, mri: Mri) -> Cohort:
     """Leave out the rows that lack a cell which the patterns need."""
     columns = [cohort.table[name] for pattern in mri.patterns.values() for name in PLACEHOLDER.findall(pattern)]
     blanks = [next((column.name for column in columns if not column.cells[row]), "") for row in range(len(cohort))]
-    return cohort.without([blank and f"no scan: {blank} is blank" for blank in blanks])
+    return cohort.without([blank and f"no scan (blank {blank})" for blank in blanks])
 
 
 def find_sources(cohort: Cohort, mri: Mri, folders: list[Path], problems: Problems) -> list[Source]:

@@ -78,7 +78,7 @@ def _already_seen(model: Model, cohort: Cohort) -> list[str]:
     columns = {study["person_column"] for study in model.studies.values()} - {None}
     aliases = [cohort.ids, cohort.people, *(cohort.table[name].cells for name in columns if name in cohort.table)]
     return [
-        f"{names[0]} was seen in training, so a prediction would be meaningless. Their out-of-fold one is in predictions.tsv."
+        f"{names[0]} was seen in training, so a prediction would be meaningless. See the study's predictions.tsv."
         for names in zip(*aliases, strict=True)
         if seen & set(map(text.identity, names))
     ]

@@ -123,7 +123,7 @@ def compose_at(voxels: np.ndarray, first: np.ndarray, second: np.ndarray, gain: 
 
 @vectorised
 def _spline(position: f32, size: int) -> tuple[np.uint32, tuple[f32, f32, f32]]:
-    """The first node and three weights of a quadratic B-spline. Linear interpolation's kinks would count as curvature."""
+    """The first node and three weights of a quadratic B-spline. Linear interpolation's kinks add curvature."""
     half = f32(0.5)
     position = min(max(position - half, f32(0)), f32(size - 2.001))
     node = np.uint32(position)

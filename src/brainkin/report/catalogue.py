@@ -1,4 +1,4 @@
-"""Every table and figure: its file name, its caption, and when it is made. The Snakefile reads this, so it stays light."""
+"""Every table and figure: its file name, its caption, and when it is made. The Snakefile reads this."""
 
 from dataclasses import dataclass, replace
 
@@ -112,7 +112,7 @@ SELECTION = [
         "selection_figures",
         "selection_curves",
         "Accuracy against the number of features, and against p",
-        "The MRI paper's Figure 2. Each line is one fold's leave-one-out score on its training people, and a star marks "
+        "The MRI paper's Figure 2. Each line is one fold's leave-one-out score on its training people; a star marks "
         "its choice. These scores chose the model, so they are optimistic.",
         needs="sso",
     ),

@@ -96,7 +96,7 @@ class Findings:
         return medians, medians < np.median(medians) - gap
 
     def class_difference(self, values: np.ndarray) -> float:
-        """The p-value for classes differing in a number or a category, from one row a person. NaN if it cannot be told."""
+        """The p-value for classes differing in a number or a category, from one row a person. NaN if untestable."""
         rows = np.unique(self.design.people, return_index=True)[1]
         rows = rows[values[rows] != "" if values.dtype.kind == "U" else np.isfinite(values[rows])]
         values, classes = values[rows], self.design.classes[rows]

@@ -7,13 +7,16 @@ from brainkin.report.narrative import listed
 from brainkin.settings import Biomarkers, Mri
 
 REFERENCES = {
-    "Avants et al. 2008": "Symmetric diffeomorphic image registration with cross-correlation. Medical Image Analysis 12(1).",
-    "Chawla et al. 2002": "SMOTE: synthetic minority over-sampling technique. Journal of Artificial Intelligence Research 16.",
+    "Avants et al. 2008": "Symmetric diffeomorphic image registration with cross-correlation. "
+    "Medical Image Analysis 12(1).",
+    "Chawla et al. 2002": "SMOTE: synthetic minority over-sampling technique. "
+    "Journal of Artificial Intelligence Research 16.",
     "Coifman and Lafon 2006": "Diffusion maps. Applied and Computational Harmonic Analysis 21(1).",
     "Davis et al. 2007": "Information-theoretic metric learning. Proceedings of ICML.",
     "Han et al. 2005": "Borderline-SMOTE: a new over-sampling method in imbalanced data sets learning. ICIC.",
     "Iglesias et al. 2011": "Classification of Alzheimer's disease using a self-smoothing operator. MICCAI.",
-    "Stearns 1976": "On selecting features for pattern classifiers. 3rd International Joint Conference on Pattern Recognition.",
+    "Stearns 1976": "On selecting features for pattern classifiers. "
+    "3rd International Joint Conference on Pattern Recognition.",
     "Wang et al. 2013": "Multi-atlas segmentation with joint label fusion. IEEE TPAMI 35(3).",
     "the biomarker paper": "Feature selection in Alzheimer's biomarkers using kNN algorithm with SMOTE oversampling.",
 }
@@ -29,7 +32,7 @@ SAMPLINGS = {
     "undersample": "random undersampling",
     "none": "no resampling",
 }
-_SEGMENTED = {
+SEGMENTED = {
     True: "Structures were labelled by joint label fusion of registered atlases (Wang et al. 2013).",
     False: "Structures were labelled by an external program.",
 }
@@ -54,9 +57,10 @@ def paragraph(found: Findings) -> str:
             "Each biomarker joined the MRI features in one SSO selection, through the same kernel on the absolute "
             "difference of z-scores. Each part was also selected alone, on the same people and folds."
         ]
+    repeated = f", repeated {section.repeats} times" if section.repeats > 1 else ""
     sentences.append(
         f"Accuracy was estimated by stratified {section.folds}-fold cross-validation grouped by person"
-        f"{f', repeated {section.repeats} times' if section.repeats > 1 else ''}, with seed {found.inputs.settings.seed}. "
+        f"{repeated}, with seed {found.inputs.settings.seed}. "
         "Intervals come from resampling people within classes, conditional on the fitted models."
     )
     if any("p_value" in figures for figures in found.summary.values()):
@@ -80,7 +84,7 @@ def _imaging(mri: Mri) -> list[str]:
     )
     return [
         *([f"A sample of {mri.draw.per_class} people a class was drawn at random."] if mri.draw else []),
-        *([_SEGMENTED[bool(mri.segment.atlases)]] if mri.segment else []),
+        *([SEGMENTED[bool(mri.segment.atlases)]] if mri.segment else []),
         f"Scans were {ALIGNMENTS[mri.align]}, resampled to {mri.voxel_size:g} mm, and cropped to the structures "
         f"with a margin of {mri.margin:g} mm.",
         f"{what} by {engine} with local cross-correlation (Avants et al. 2008)"
@@ -94,15 +98,15 @@ def _pairwise(mri: Mri, methods: list[str]) -> list[str]:
     sentences = []
     if "sso" in methods:
         sentences.append(
-            "Divergences became affinities by a locally scaled Gaussian kernel, and were diffused by the self-smoothing "
-            "operator (SSO), with its step p between 0 and 2. Held-out scans joined the diffusion without their labels, "
-            "so the estimate is transductive."
+            "Divergences became affinities by a locally scaled Gaussian kernel, and were diffused by the "
+            "self-smoothing operator (SSO), with its step p between 0 and 2. Held-out scans joined the diffusion "
+            "without their labels, so the estimate is transductive."
         )
     if set(methods) - {"volumes", "age_sex"}:
         sentences.append(
-            f"Each person was classified by the {mri.k} nearest training scans, with votes weighted by inverse class size. "
-            "Features were chosen by plus-2-take-away-1 (Stearns 1976) on leave-one-out balanced accuracy within the "
-            "training people."
+            f"Each person was classified by the {mri.k} nearest training scans, with votes weighted by inverse "
+            "class size. Features were chosen by plus-2-take-away-1 (Stearns 1976) on leave-one-out balanced "
+            "accuracy within the training people."
         )
     if others := [COMPARISONS[method] for method in methods if method in COMPARISONS]:
         sentences.append(f"The same folds were used for {listed(others)}.")
@@ -111,13 +115,14 @@ def _pairwise(mri: Mri, methods: list[str]) -> list[str]:
 
 def _biomarkers(settings: Biomarkers, methods: list[str], n_features: int) -> list[str]:
     search = "an exhaustive search" if n_features <= EXHAUSTIVE_LIMIT else "forward selection"
+    votes = "distance-weighted kNN" if settings.weighted_votes else "kNN"
     descriptions = {
-        "auto": "The tuned neighbour classifier imputed missing values by the training median. It scored combinations of "
-        "scaling, Euclidean or discriminant metric, sampling, subset and k by their Brier score on ten inner splits, "
-        "and the best combinations voted together.",
-        "smote_knn": f"Following the biomarker paper, complete rows were decimally scaled, given {SAMPLINGS[settings.sampling]}, "
-        f"and classified by {'distance-weighted ' * settings.weighted_votes}kNN. Its subset, by {search}, and its odd k "
-        "were chosen on ten stratified 80/20 splits inside the training rows.",
+        "auto": "The tuned neighbour classifier imputed missing values by the training median. It scored "
+        "combinations of scaling, Euclidean or discriminant metric, sampling, subset and k by their Brier score on "
+        "ten inner splits, and the best combinations voted together.",
+        "smote_knn": "Following the biomarker paper, complete rows were decimally scaled, given "
+        f"{SAMPLINGS[settings.sampling]}, and classified by {votes}. Its subset, by {search}, and its odd k were "
+        "chosen on ten stratified 80/20 splits inside the training rows.",
         "logistic": "The baseline was class-weighted logistic regression on z-scores, with median imputation.",
     }
     return [f"The study used {n_features} features.", *(descriptions[method] for method in methods)]

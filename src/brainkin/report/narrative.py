@@ -52,9 +52,8 @@ def cautions(found: Findings) -> list[str]:
             cohort.role_columns.get(role) != cohort.role_columns["class"]
             and (p := found.class_difference(values)) < SIGNIFICANCE
         ):
-            flags.append(
-                f"The classes differ in {role} (p {'= ' if p >= 0.001 else ''}{probability(p)}), so part of the result may measure {role}."
-            )
+            shown = f"= {p:.3f}" if p >= 0.001 else probability(p)
+            flags.append(f"The classes differ in {role} (p {shown}), so part of the result may measure {role}.")
     if (smallest := min(len(set(design.people[design.classes == c])) for c in range(design.n_classes))) < FEW_PEOPLE:
         flags.append(f"The smallest class has {smallest} people, so every figure is rough.")
     names = found.inputs.panel.names if found.inputs.panel and found.study != "mri" else []

@@ -21,7 +21,7 @@ class SimulatedPerson:
 
 
 def simulate_people(settings: Simulate, seed: int) -> tuple[dict[str, list[str]], list[SimulatedPerson]]:
-    """The table's columns, and those who get a scan. Biomarkers are independent draws from the second paper's Table 1."""
+    """The table's columns, and those who get a scan. Biomarkers are independent draws from the paper's Table 1."""
     rng = np.random.default_rng([seed, 0])
     sizes = [max(rows, settings.scans_per_class) for rows in settings.rows_per_class]
     classes, place = np.repeat(np.arange(3), sizes), np.concatenate([np.arange(size) for size in sizes])

@@ -6,12 +6,13 @@ from typing import TYPE_CHECKING, Any, Protocol
 import numpy as np
 
 from brainkin.biomarkers.panel import Panel
+from brainkin.errors import InputError
 from brainkin.learning import itml, pairwise
 from brainkin.learning.features import Features, Training
 from brainkin.learning.scaling import median_imputer, z_scores
 from brainkin.learning.vote import Prediction
 from brainkin.mri.divergences import Divergences
-from brainkin.settings import Settings
+from brainkin.settings import METHODS, Settings
 from brainkin.subsets import resolve_subset
 
 # scikit-learn takes a second to load and most MRI jobs do without it, so the modules that need it are imported late.
@@ -139,6 +140,8 @@ class SmoteKnnClassifier:
 
 
 def make_classifier(settings: Settings, data: Measurements, study: str, method: str, subset: str) -> Classifier:
+    if method not in METHODS[study]:
+        raise InputError(f"The {study} study has no method {method}. Its methods are {', '.join(METHODS[study])}.")
     if study == "biomarkers":
         assert settings.biomarkers and data.panel
         pool = resolve_subset(subset, settings.biomarkers.subsets, data.panel.names)

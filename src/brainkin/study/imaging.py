@@ -12,7 +12,8 @@ from pathlib import Path
 import numpy as np
 
 from brainkin.errors import Problems
-from brainkin.files import read_arrays, read_json, write_arrays, write_json, write_text
+from brainkin.files import DAMAGED, read_arrays, read_json, write_arrays, write_json, write_text
+from brainkin.imaging.prepared import PreparedScan
 from brainkin.layout import Layout
 from brainkin.mri import agreement, costs
 from brainkin.mri.gather import gather
@@ -50,11 +51,24 @@ def load_atlases(layout: Layout) -> list[Entry]:
 
 
 def prepare(layout: Layout, batch: int) -> None:
+    preparer, batches = _preparer(layout)
+    write_json(layout.prepared_batch(batch), preparer.entries(batches[batch]))
+
+
+def _preparer(layout: Layout) -> tuple[Preparer, list[list[Source]]]:
     listed = read_json(layout.scan_list)
     preparer = Preparer(Mri.model_validate(listed["mri"]), layout.scan_cache, load_atlases(layout), layout.made_labels)
-    write_json(
-        layout.prepared_batch(batch), preparer.entries([Source.from_json(row) for row in listed["scans"][batch]])
-    )
+    return preparer, [[Source.from_json(row) for row in batch] for batch in listed["scans"]]
+
+
+def _mend_scans(layout: Layout, entries: list[Entry]) -> None:
+    """Prepare again any scan that was damaged after its batch had finished."""
+    for entry in entries:
+        try:
+            PreparedScan.load(layout.scan_cache / entry["file"])
+        except DAMAGED:
+            preparer, batches = _preparer(layout)
+            preparer.sound_entries([source for batch in batches for source in batch if source.id == entry["id"]])
 
 
 def plan(inputs: Inputs, prepared: list[str]) -> None:
@@ -101,16 +115,18 @@ def load_pairs(layout: Layout) -> Pairs:
 
 
 def map_to_template(layout: Layout, batch: int) -> None:
-    scans = read_arrays(layout.planned_pairs)["unmapped"]
-    load_pairs(layout).map_to_template(scans[batch :: read_json(layout.plan)["map"]["batches"]])
+    pairs, planned = load_pairs(layout), read_json(layout.plan)
+    scans = read_arrays(layout.planned_pairs)["unmapped"][batch :: planned["map"]["batches"]]
+    _mend_scans(layout, [pairs.scans[at] for at in scans])
+    pairs.map_to_template(scans)
     write_text(layout.mapped_batch(batch), "")
 
 
 def compare(layout: Layout, batch: int) -> None:
-    planned, missing = read_json(layout.plan), read_arrays(layout.planned_pairs)["pairs"]
-    load_pairs(layout).compute(
-        np.array_split(missing, planned["compare"]["batches"])[batch], planned["id"], len(missing)
-    )
+    pairs, planned, missing = load_pairs(layout), read_json(layout.plan), read_arrays(layout.planned_pairs)["pairs"]
+    own = np.array_split(missing, planned["compare"]["batches"])[batch]
+    _mend_scans(layout, [pairs.scans[at] for at in np.unique(own)])
+    pairs.compute(own, planned["id"], len(missing))
     write_text(layout.compared_batch(batch), "")
 
 

@@ -20,12 +20,11 @@ from brainkin.layout import Layout, slug
 from brainkin.learning.search import EXHAUSTIVE_LIMIT
 from brainkin.mri.sources import Source, find_atlases, find_sources, with_scans
 from brainkin.schemes import feature_names
-from brainkin.settings import Biomarkers, Mri, Settings
+from brainkin.settings import METHODS, Biomarkers, Mri, Settings
 from brainkin.simulate.people import simulate_people
 from brainkin.subsets import ALL, resolve_subset
 
 MAX_SCANS = 3_000
-FUSED_METHODS = ["sso", "mri_alone", "biomarkers_alone"]
 # Plus-2-take-away-1 over N×N matrices costs the cube of the number of features.
 MAX_FUSED_BIOMARKERS = 40
 
@@ -166,8 +165,8 @@ def _template_problems(mri: Mri) -> list[str]:
         return [f"The template {template} does not exist. `brainkin template` builds one."]
     if mri.registration.route == "template" and not template and not mri.uses_mni:
         return [
-            f"With `align: {mri.align}` the scans are not in MNI space, so the template route needs their own template. "
-            "Build it with `brainkin template CONFIG --out template.nii.gz`, and name it in `mri.registration.template`."
+            f"With `align: {mri.align}` the scans are not in MNI space, so this route needs their own template. "
+            "Build it with `brainkin template`, and name it in `mri.registration.template`."
         ]
     return []
 
@@ -179,7 +178,7 @@ def _add_biomarkers(inputs: Inputs, settings: Biomarkers, cohort: Cohort, proble
         problems.add(*refusals)
         inputs.notes += panel.notes + flags
         _check_subsets(settings.subsets, panel.names, problems)
-        cohort = cohort.without(["every feature is missing" if row.all() else "" for row in panel.missing])
+        cohort = cohort.without(["no biomarkers" if row.all() else "" for row in panel.missing])
         inputs.panel = panel = panel.of(cohort.ids)
     inputs.cohorts["biomarkers"], inputs.methods["biomarkers"] = cohort, list(settings.methods)
     too_small = class_size_problems("biomarkers", cohort, settings.folds, {"validation inside it needs 3": 3})
@@ -209,7 +208,7 @@ def _add_fused(inputs: Inputs, mri: Mri, panel: Panel) -> None:
     elif find_leaks(panel.of(cohort.ids), cohort)[0]:
         inputs.notes.append("The fused study was not run: among the scanned people, a biomarker gives the class away.")
     else:
-        inputs.cohorts["fused"], inputs.methods["fused"] = cohort, FUSED_METHODS
+        inputs.cohorts["fused"], inputs.methods["fused"] = cohort, METHODS["fused"]
 
 
 def _check_subsets(pools: dict[str, list[str]], features: list[str], problems: Problems) -> None:

@@ -24,7 +24,9 @@ def launch(config: Path, out: Path, cores: str, options: list[str]) -> int:
     resolved_file = layout / f"work/config/{digest(resolved)[:12]}.json"
     write_json(resolved_file, resolved)
     # A profile that is not a folder here may be one of ours, such as `slurm`.
-    options = [_profile(word) if before == "--profile" else word for before, word in zip(["", *options], options, strict=False)]
+    options = [
+        _profile(word) if before == "--profile" else word for before, word in zip(["", *options], options, strict=False)
+    ]
     command: list[str | Path] = [
         sys.executable,
         "-m",
@@ -36,7 +38,7 @@ def launch(config: Path, out: Path, cores: str, options: list[str]) -> int:
     command += ["--directory", layout.root, "--configfile", resolved_file, "--cores", cores]
     command += ["--workflow-profile", bundled("profiles/default")]
     status = _wait_for(command)
-    if status and layout.problems.exists():
+    if status and layout.problems.exists() and layout.problems.stat().st_mtime >= resolved_file.stat().st_mtime:
         raise InputError(*layout.problems.read_text(encoding="utf-8").splitlines())
     if not status and layout.summary.exists():
         log.info("Results: %s", layout.report if inputs.methods and layout.report.exists() else layout.root)

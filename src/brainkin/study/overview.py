@@ -58,7 +58,8 @@ def _imaging_costs(mri: Mri, n: int) -> list[str]:
     }
     lines = [f"  {pairs:,} pairs with the {engine} engine, from nothing stored, at the standard crop's size:"]
     for route, (seconds, size) in routes.items():
-        cost = f"{duration(seconds + n * costs.PREPARATION_SECONDS * mri.uses_mni)} of CPU time, {math.ceil(size / 1e6):,} MB of disk"
+        seconds += n * costs.PREPARATION_SECONDS * mri.uses_mni
+        cost = f"{duration(seconds)} of CPU time, {math.ceil(size / 1e6):,} MB of disk"
         lines.append(f"    route: {route:9} about {cost}" + " (configured)" * (route == mri.registration.route))
     if routes["direct"][0] <= DIRECT_ROUTE_SECONDS:
         return [*lines, "  Recommended: `route: direct`. It is the paper's method, and is quick at this size."]
