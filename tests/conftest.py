@@ -2,6 +2,7 @@ import os
 from pathlib import Path
 
 os.environ.setdefault("OMP_NUM_THREADS", "1")
+os.environ["SCIPY_ARRAY_API"] = "1"  # Without it, one of scikit-learn's estimator checks is skipped.
 
 import pytest
 from helpers import write_small_cohort

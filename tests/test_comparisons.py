@@ -124,7 +124,6 @@ def fused_scores(scan_signal, biomarker_signal):
             for m in ("sso", "mri_alone", "biomarkers_alone")
         )
         scores.append([cross_validate(classifier, design).figures()["balanced_accuracy"] for classifier in classifiers])
-    print(np.mean(scores, axis=0))
     return np.mean(scores, axis=0)
 
 

@@ -25,8 +25,10 @@ rule prepare_atlases:
     resources:
         mem_mb=needs.memory(2500),
         runtime=needs.runtime(600),
+    params:
+        results=settings.output,
     shell:
-        "{sys.executable:q} -m brainkin.study.imaging atlases {settings.output:q} {log:q} {wildcards.batch}"
+        "{sys.executable:q} -m brainkin.study.imaging atlases {params.results:q} {log:q} {wildcards.batch}"
 
 
 rule prepare:
@@ -41,8 +43,10 @@ rule prepare:
     resources:
         mem_mb=needs.memory(2500),
         runtime=needs.runtime(600),
+    params:
+        results=settings.output,
     shell:
-        "{sys.executable:q} -m brainkin.study.imaging prepare {settings.output:q} {log:q} {wildcards.batch}"
+        "{sys.executable:q} -m brainkin.study.imaging prepare {params.results:q} {log:q} {wildcards.batch}"
 
 
 checkpoint plan_pairs:
@@ -73,8 +77,10 @@ rule map_to_template:
     resources:
         mem_mb=needs.memory(needs.registration_megabytes(inputs)),
         runtime=needs.runtime(needs.planned_seconds(inputs, "map")),
+    params:
+        results=settings.output,
     shell:
-        "{sys.executable:q} -m brainkin.study.imaging map {settings.output:q} {log:q} {wildcards.batch}"
+        "{sys.executable:q} -m brainkin.study.imaging map {params.results:q} {log:q} {wildcards.batch}"
 
 
 rule compare:
@@ -89,8 +95,10 @@ rule compare:
     resources:
         mem_mb=needs.memory(needs.registration_megabytes(inputs)),
         runtime=needs.runtime(needs.planned_seconds(inputs, "compare")),
+    params:
+        results=settings.output,
     shell:
-        "{sys.executable:q} -m brainkin.study.imaging compare {settings.output:q} {log:q} {wildcards.batch}"
+        "{sys.executable:q} -m brainkin.study.imaging compare {params.results:q} {log:q} {wildcards.batch}"
 
 
 rule gather:
