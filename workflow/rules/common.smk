@@ -28,3 +28,7 @@ def fold_megabytes(wildcards):
 
 def reported(path, exhibit):
     return report(str(path), category=catalogue.STUDY_TITLES[exhibit.study], labels={"title": exhibit.title})
+
+
+def image_step(name):
+    return [sys.executable, "-m", "brainkin.study.imaging", name, settings.output]

@@ -26,9 +26,9 @@ rule prepare_atlases:
         mem_mb=needs.memory(2500),
         runtime=needs.runtime(600),
     params:
-        results=settings.output,
+        command=image_step("atlases"),
     shell:
-        "{sys.executable:q} -m brainkin.study.imaging atlases {params.results:q} {log:q} {wildcards.batch}"
+        "{params.command:q} {log:q} {wildcards.batch}"
 
 
 rule prepare:
@@ -44,9 +44,9 @@ rule prepare:
         mem_mb=needs.memory(2500),
         runtime=needs.runtime(600),
     params:
-        results=settings.output,
+        command=image_step("prepare"),
     shell:
-        "{sys.executable:q} -m brainkin.study.imaging prepare {params.results:q} {log:q} {wildcards.batch}"
+        "{params.command:q} {log:q} {wildcards.batch}"
 
 
 checkpoint plan_pairs:
@@ -78,9 +78,9 @@ rule map_to_template:
         mem_mb=needs.memory(needs.registration_megabytes(inputs)),
         runtime=needs.runtime(needs.planned_seconds(inputs, "map")),
     params:
-        results=settings.output,
+        command=image_step("map"),
     shell:
-        "{sys.executable:q} -m brainkin.study.imaging map {params.results:q} {log:q} {wildcards.batch}"
+        "{params.command:q} {log:q} {wildcards.batch}"
 
 
 rule compare:
@@ -96,9 +96,9 @@ rule compare:
         mem_mb=needs.memory(needs.registration_megabytes(inputs)),
         runtime=needs.runtime(needs.planned_seconds(inputs, "compare")),
     params:
-        results=settings.output,
+        command=image_step("compare"),
     shell:
-        "{sys.executable:q} -m brainkin.study.imaging compare {params.results:q} {log:q} {wildcards.batch}"
+        "{params.command:q} {log:q} {wildcards.batch}"
 
 
 rule gather:

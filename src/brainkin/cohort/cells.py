@@ -23,8 +23,8 @@ def tidy(cell: str) -> str:
 
 
 def fold(text: str) -> str:
-    """The form in which names and words are compared."""
-    return " ".join(tidy(text).casefold().replace("_", " ").split())
+    """The form in which names and words are compared: without letter case, spaces or underscores."""
+    return "".join(tidy(text).casefold().replace("_", " ").split())
 
 
 def identity(cell: str) -> str:

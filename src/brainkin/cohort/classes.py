@@ -12,7 +12,7 @@ USUAL_SPELLINGS = {
     "MCI": "mci|emci|lmci|amci|mild cognitive impairment",
     "AD": "ad|dementia|demented|alzheimer|alzheimers|alzheimer's|alzheimer's disease|alzheimers disease",
 }
-_USUAL = {spelling: name for name, spellings in USUAL_SPELLINGS.items() for spelling in spellings.split("|")}
+_USUAL = {text.fold(spelling): name for name, spellings in USUAL_SPELLINGS.items() for spelling in spellings.split("|")}
 
 
 def usual_name(name: str | float) -> str | None:

@@ -16,7 +16,7 @@ from brainkin.errors import InputError, Problems
 from brainkin.settings import Join, Settings
 
 # With no person column named, repeats in one of these still keep a person's visits in one fold.
-PERSON_COLUMNS = ("participant_id", "subject id", "subjectid", "subject", "RID", "PTID", "patient id", "patient")
+PERSON_COLUMNS = ("participant_id", "subject id", "subject", "RID", "PTID", "patient id", "patient")
 SEX_SPELLINGS = {"f": "F", "female": "F", "woman": "F", "m": "M", "male": "M", "man": "M"}
 
 
