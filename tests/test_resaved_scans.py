@@ -149,6 +149,12 @@ def test_another_persons_labels_are_refused(real_data):
         read_checked(first / "aligned_norm.nii.gz", second / "aligned_seg35.nii.gz", Recipe(SCHEMES["neurite"]))
 
 
+def test_a_scheme_whose_numbers_all_exist_but_mark_other_organs_is_refused(real_data):
+    files = [real_data / f"miccai2012/1000_{kind}.nii.gz" for kind in ("SS", "glm")]
+    with pytest.raises(InputError, match=r"mm apart.*fit `label_scheme: neuromorphometrics`"):
+        read_checked(*files, Recipe(SCHEMES["lpba40"]))
+
+
 def test_a_structure_at_the_crops_edge_is_an_error(real_data, tmp_path):
     image, labels = read(tmp_path, load(real_data, 1003))
     x, y, z = np.argwhere(labels.data == 37).mean(axis=0).astype(int)

@@ -1,5 +1,7 @@
 """Checks that labels mark the structures they claim to. Numbers collide between schemes, so presence proves little."""
 
+import itertools
+
 import numpy as np
 from nibabel.affines import apply_affine
 
@@ -10,6 +12,9 @@ from brainkin.schemes import SCHEMES, Scheme, side_and_organ
 VOLUME_MM3 = {"hippocampus": (700, 8000), "caudate": (1000, 10000), "putamen": (1200, 11000)}
 RIGHT_CENTROID_MM = {"hippocampus": (27, -21, -14), "caudate": (15, 10, 10), "putamen": (27, 3, 0)}
 CENTROID_TOLERANCE_MM = 16
+HEAD_TO_TEMPLATE = 0.93
+DISTANCE_TOLERANCE_MM = 8
+DISTANCE_TOLERANCE_SHARE = 0.25
 # Brightness under a scan's own labels varies 0.5 to 0.7 times as much as under the same labels moved by 3 mm.
 # Under another person's it is 0.8 to 1. A single structure gives a noisier figure.
 MISFIT_RATIO = 0.82
@@ -65,14 +70,11 @@ def position_problems(points: dict[str, np.ndarray]) -> list[str]:
     """After alignment, each structure is near its place in the template."""
     problems = []
     for name, structure in points.items():
-        side, organ = side_and_organ(name)
-        centroid = structure.mean(axis=0)
-        if side * centroid[0] < 0:
+        centroid, place = structure.mean(axis=0), _template_place(name)
+        if side_and_organ(name)[0] * centroid[0] < 0:
             problems.append(f"{name} lies on the other side")
-        elif side and organ in RIGHT_CENTROID_MM:
-            distance = np.linalg.norm(centroid * [side, 1, 1] - RIGHT_CENTROID_MM[organ])
-            if distance > CENTROID_TOLERANCE_MM:
-                problems.append(f"{name} lies {distance:.0f} mm from its place in the template")
+        elif place is not None and (distance := np.linalg.norm(centroid - place)) > CENTROID_TOLERANCE_MM:
+            problems.append(f"{name} lies {distance:.0f} mm from its place in the template")
     if problems:
         return [f"after alignment, {'; '.join(problems)}. Check `label_scheme` and the scan's orientation."]
     return []
@@ -97,4 +99,20 @@ def _size_and_side_problems(labels: Volume, scheme: Scheme) -> list[str]:
             problems.append(f"{name} measures {size:.0f} mm³, outside {smallest} to {largest}")
         elif side < 0 and structure[:, 0].mean() > right_x.get(organ, np.inf):
             problems.append(f"left and right {organ} are swapped")
-    return problems
+    return problems or _arrangement_problems(points)
+
+
+def _arrangement_problems(points: dict[str, np.ndarray]) -> list[str]:
+    """Distances between structures need no alignment. Those of another scheme's organs are far off."""
+    places = {name: place for name in points if (place := _template_place(name)) is not None}
+    for first, second in itertools.combinations(places, 2):
+        found = np.linalg.norm(points[first].mean(axis=0) - points[second].mean(axis=0))
+        usual = HEAD_TO_TEMPLATE * np.linalg.norm(places[first] - places[second])
+        if abs(found - usual) > DISTANCE_TOLERANCE_MM + DISTANCE_TOLERANCE_SHARE * usual:
+            return [f"{first} and {second} lie {found:.0f} mm apart, where about {usual:.0f} is usual"]
+    return []
+
+
+def _template_place(structure: str) -> np.ndarray | None:
+    side, organ = side_and_organ(structure)
+    return np.multiply(RIGHT_CENTROID_MM[organ], [side, 1, 1]) if side and organ in RIGHT_CENTROID_MM else None
