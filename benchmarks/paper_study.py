@@ -34,7 +34,9 @@ def study(route: str, cores: int) -> tuple[Path, dict[str, float]]:
     out = common.CACHE / f"study-{route}-{cores}"
     shutil.rmtree(out, ignore_errors=True)
     mri = {"label_scheme": "neuromorphometrics", "methods": ["sso"], "registration": {"route": route}}
-    return out, common.run_study({"participants": str(COHORT / "participants.tsv"), "mri": mri}, out, cores)
+    times = common.run_study({"participants": str(COHORT / "participants.tsv"), "mri": mri}, out, cores)
+    print(f"{route}:{cores} took {times['wall']:.0f} s, and {times['cpu']:.0f} CPU s.", flush=True)
+    return out, times
 
 
 def ants_seconds(out: Path, n_pairs: int) -> float:
