@@ -9,5 +9,3 @@ mri:
 
 biomarkers:
   features: [ADAS11, LDELTOTAL, AVDELTOT, MOCA, MMSE, ABETA, TAU, PTAU]
-
-permutations: {sso: 40}
