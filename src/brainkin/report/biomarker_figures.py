@@ -16,7 +16,7 @@ from brainkin.report.plane import Plane
 MESH = 120
 MOST_POINTS = 400
 SIZES_SHOWN = 5
-FEATURES_SHOWN = 14
+FEATURES_SHOWN = 24
 SHADES = LinearSegmentedColormap.from_list("vote", ["#b7d7ec", "white", "#f6d2b4"])
 
 
@@ -67,10 +67,9 @@ def smote(found: Findings) -> Figure:
 
 def search_paths(found: Findings) -> Figure:
     searches = found.ranking["searches"]
-    steps = [
-        step for search in searches.values() for step in sorted(search["path"], key=lambda step: len(step["features"]))
-    ]
-    names = list(dict.fromkeys(name for step in steps for name in step["features"]))[:FEATURES_SHOWN]
+    subsets = sorted((step["features"] for search in searches.values() for step in search["path"]), key=len)
+    used = list(dict.fromkeys(name for subset in subsets for name in subset))
+    names = used[:FEATURES_SHOWN]
     figure, _ = panels(0, 1, 0)
     figure.set_figheight(2.4 + 0.17 * len(names))
     scores, members = figure.subplots(
@@ -92,6 +91,7 @@ def search_paths(found: Findings) -> Figure:
             )
         below.set(xticks=numbers, xlabel="Step (the best in red)", xlim=(0.5, len(numbers) + 0.5))
     scores[0].set_ylabel("val(P), %")
+    members[0].set_ylabel(f"{len(names)} of {len(used)} features" if names != used else "")
     members[0].set(
         yticks=range(len(names)), yticklabels=[short(name, 20) for name in names], ylim=(len(names) - 0.5, -0.5)
     )
@@ -106,7 +106,11 @@ def best_and_worst(found: Findings) -> Figure:
         ranked = [row for row in subsets if row["size"] == size]
         for axes, row in ((grid[column], ranked[0]), (grid[len(sizes) + column], ranked[-1])):
             draw_confusion(
-                axes, np.array(row["confusion"]), found.class_names, ", ".join(row["features"]), as_percent=True
+                axes,
+                np.array(row["confusion"]),
+                found.class_names,
+                ", ".join(short(name, 12) for name in row["features"]),
+                as_percent=True,
             )
             axes.set_xlabel(f"val(P) {100 * row['val_p']:.1f}%", fontsize=8)
     grid[0].set_ylabel("Best")

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 from brainkin import papers
 from brainkin.cohort.classes import usual_name
+from brainkin.learning.search import EXHAUSTIVE_LIMIT
 from brainkin.study.inputs import Inputs
 
 STUDY_TITLES = {"mri": "MRI study", "biomarkers": "Biomarker study", "fused": "MRI and biomarkers together"}
@@ -160,7 +161,7 @@ BIOMARKERS = [
         "best_and_worst",
         "The best and the worst subset of each size",
         "The biomarker paper's Figure 7: percent of each true class (rows), over the ten validation splits.",
-        needs="ranking",
+        needs="whole_ranking",
     ),
     Exhibit(
         "biomarker_figures",
@@ -228,5 +229,6 @@ def _conditions(inputs: Inputs, study: str) -> dict[str, bool]:
         "selection": bool(set(methods) - {"volumes", "age_sex"}),
         "papers_classes": has_papers_classes(inputs, study),
         "ranking": "smote_knn" in methods,
+        "whole_ranking": bool("smote_knn" in methods and inputs.panel and len(inputs.panel.names) <= EXHAUSTIVE_LIMIT),
         "plane": bool(inputs.panel and inputs.panel.levels.count("") >= 2),
     }

@@ -40,11 +40,13 @@ def deformation(found: Findings) -> Figure:
     ]
     figure, grid = panels(4, 2, 3.0)
     for axes, (title, values, colours) in zip(grid, views, strict=True):
-        shown = axes.imshow(values[window].T, cmap=colours, origin="lower", interpolation="bilinear")
+        # Scaled to the structure, since a ventricle beside it can deform far more.
+        top = None if colours == "gray" else 1.5 * np.percentile(values[outline], 99)
+        shown = axes.imshow(values[window].T, cmap=colours, vmax=top, origin="lower", interpolation="bilinear")
         if axes is not grid[1]:
             axes.contour(outline[window].T, [0.5], colors=ORANGE if colours == "gray" else "white", linewidths=1)
         if colours != "gray":
-            figure.colorbar(shown, ax=axes, shrink=0.8)
+            figure.colorbar(shown, ax=axes, shrink=0.8, extend="max")
         axes.set_title(title)
         axes.set_axis_off()
     sparse = (slice(None, None, max(1, round(2 / mm))),) * 2
