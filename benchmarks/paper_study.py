@@ -34,6 +34,8 @@ def study(route: str, cores: int) -> tuple[Path, dict[str, float]]:
     out = common.CACHE / f"study-{route}-{cores}"
     shutil.rmtree(out, ignore_errors=True)
     mri = {"label_scheme": "neuromorphometrics", "methods": ["sso"], "registration": {"route": route}}
+    # The simulator's deformation takes one copy of a 90-year-old's hippocampus to the edge of the default crop.
+    mri["margin"] = 12
     times = common.run_study({"participants": str(COHORT / "participants.tsv"), "mri": mri}, out, cores)
     print(f"{route}:{cores} took {times['wall']:.0f} s, and {times['cpu']:.0f} CPU s.", flush=True)
     return out, times
