@@ -42,14 +42,18 @@ def cpu_seconds(work: Callable[[], Any]) -> tuple[float, Any]:
     return time.process_time() - start, result
 
 
-def run_brainkin(log: Path, *arguments: Any) -> dict[str, float]:
+def run_timed(log: Path, *command: Any) -> dict[str, float]:
     """The wall and CPU seconds of a command with all its processes, and the largest process so far in MB."""
     before, start = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter()
     with log.open("a") as file:
-        subprocess.run([sys.executable, "-m", "brainkin", *map(str, arguments)], check=True, stdout=file, stderr=file)
+        subprocess.run(list(map(str, command)), check=True, stdout=file, stderr=file)
     after = resource.getrusage(resource.RUSAGE_CHILDREN)
     cpu = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
     return {"wall": time.perf_counter() - start, "cpu": cpu, "megabytes": after.ru_maxrss / 1024}
+
+
+def run_brainkin(log: Path, *arguments: Any) -> dict[str, float]:
+    return run_timed(log, sys.executable, "-m", "brainkin", *arguments)
 
 
 def write_config(config: dict[str, Any], out: Path) -> Path:

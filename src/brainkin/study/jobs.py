@@ -1,6 +1,7 @@
 """What every job shares: its log, and errors without tracebacks."""
 
 import logging
+import resource
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -25,6 +26,8 @@ def logged(path: str | Path, layout: Layout) -> Iterator[None]:
     try:
         log.addHandler(logging.FileHandler(path, "w", encoding="utf-8"))
         yield
+        used = resource.getrusage(resource.RUSAGE_SELF)
+        log.debug("Took %.1f s of CPU time and %d MB.", used.ru_utime + used.ru_stime, used.ru_maxrss // 1024)
     except Exception as error:
         if is_full_disk(error):
             error = InputError("The disk is full. Finished work is kept: free some space, and run the same command.")
