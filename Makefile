@@ -33,7 +33,7 @@ lint: $(INSTALLED)
 
 # After a change to src/brainkin/settings.py.
 schema: $(INSTALLED)
-	$(BIN)/python -c "from brainkin.config import schema_text; print(schema_text(), end='')" > workflow/schemas/config.schema.yaml
+	$(BIN)/python -c "from brainkin.config.schema import schema_text; print(schema_text(), end='')" > workflow/schemas/config.schema.yaml
 
 # After a change to the dependencies. Needs uv.
 PIN := uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate pyproject.toml

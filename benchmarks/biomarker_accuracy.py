@@ -2,7 +2,7 @@
 
 import common  # isort: skip
 
-from brainkin.config import read_config
+from brainkin.config.reading import read_config
 from brainkin.files import read_json
 from brainkin.layout import bundled
 

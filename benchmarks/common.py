@@ -6,15 +6,19 @@ import os
 for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
     os.environ[variable] = "1"
 
-import resource  # noqa: E402
-import subprocess  # noqa: E402
-import sys  # noqa: E402
-import time  # noqa: E402
-from collections.abc import Callable, Iterable, Sequence  # noqa: E402
-from pathlib import Path  # noqa: E402
-from typing import Any  # noqa: E402
+import resource
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import Any
 
-import yaml  # noqa: E402
+import yaml
+
+from brainkin.mri.cache import ScanCache
+from brainkin.mri.sources import Source, find_atlases
+from brainkin.settings import Mri
 
 CACHE = Path(os.environ.get("BRAINKIN_BENCHMARK_CACHE", Path(__file__).parents[1] / "results/benchmarks"))
 
@@ -25,15 +29,13 @@ def real_data(name: str) -> Path:
     return Path(os.environ["BRAINKIN_TEST_DATA"]).absolute() / name
 
 
-def prepared_miccai(name: str, margin: float = 8.0) -> Path:
-    """The cached, prepared form of one MICCAI 2012 scan."""
-    from brainkin.mri.scans import Preparer
-    from brainkin.mri.sources import Source
-    from brainkin.settings import Mri
+def miccai_sources() -> dict[str, Source]:
+    """By the number of the scan."""
+    return {source.t1w.name[:4]: source for source in find_atlases(real_data("miccai2012/participants.tsv"))}
 
-    source = Source(name, real_data(f"miccai2012/{name}_SS.nii.gz"), real_data(f"miccai2012/{name}_glm.nii.gz"))
-    entry = Preparer(Mri(label_scheme="neuromorphometrics", margin=margin), CACHE / "scans").entry(source)
-    return CACHE / "scans" / entry["file"]
+
+def miccai_cache(**settings: Any) -> ScanCache:
+    return ScanCache(Mri(label_scheme="neuromorphometrics", **settings), CACHE / "scans")
 
 
 def cpu_seconds(work: Callable[[], Any]) -> tuple[float, Any]:

@@ -16,11 +16,12 @@ from brainkin import papers
 from brainkin.biomarkers.ranking import rank_subsets
 from brainkin.evaluation.design import Design
 from brainkin.evaluation.folds import validation_splits
+from brainkin.inputs.reading import read_inputs
 from brainkin.learning import pairwise, search
 from brainkin.learning.smote_knn import Validation
-from brainkin.study.classifiers import Measurements, PairwiseClassifier, make_classifier
+from brainkin.study.classifiers import PairwiseClassifier
 from brainkin.study.experiments import cross_validate, run_fold, training_of
-from brainkin.study.inputs import read_inputs
+from brainkin.study.methods import Measurements, make_classifier
 
 GRID_SEARCH_SAMPLE = 10
 

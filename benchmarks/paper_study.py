@@ -34,8 +34,6 @@ def study(route: str, cores: int) -> tuple[Path, dict[str, float]]:
     out = common.CACHE / f"study-{route}-{cores}"
     shutil.rmtree(out, ignore_errors=True)
     mri = {"label_scheme": "neuromorphometrics", "methods": ["sso"], "registration": {"route": route}}
-    # The simulator's deformation takes one copy of a 90-year-old's hippocampus to the edge of the default crop.
-    mri["margin"] = 12
     times = common.run_study({"participants": str(COHORT / "participants.tsv"), "mri": mri}, out, cores)
     print(f"{route}:{cores} took {times['wall']:.0f} s, and {times['cpu']:.0f} CPU s.", flush=True)
     return out, times
@@ -63,7 +61,9 @@ def everyday_commands(out: Path, ants: float) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("runs", nargs="*", default=["direct:2", "template:2", "template:1"], help="route:cores")
+    parser.add_argument(
+        "runs", nargs="*", default=["direct:1", "direct:2", "template:1", "template:2"], help="route:cores"
+    )
     parser.add_argument("--ants-timed", type=int, default=1, help="pairs on which ANTs is timed")
     arguments = parser.parse_args()
     simulate()

@@ -15,14 +15,14 @@ import numpy as np
 from brainkin.evaluation.design import Design
 from brainkin.imaging.prepared import PreparedScan
 from brainkin.imaging.volume import Volume
+from brainkin.mri.cache import Entry, ScanCache
 from brainkin.mri.gather import gather
 from brainkin.mri.pairs import Pairs
-from brainkin.mri.scans import Preparer
-from brainkin.mri.sources import Source, find_atlases
+from brainkin.mri.sources import Source
 from brainkin.settings import Mri, Registration, Settings, Simulate
 from brainkin.simulate.scans import Effect, plant
-from brainkin.study.classifiers import Measurements, make_classifier
 from brainkin.study.experiments import cross_validate
+from brainkin.study.methods import Measurements, make_classifier
 
 STRENGTHS = {"atrophy": (0.1, 0.2, 0.4), "shape": (1.5, 3.0, 6.0)}
 MRI = Mri(k=5, folds=5, registration=Registration(route="template"))
@@ -30,30 +30,26 @@ FOLDER = common.CACHE / "planted"
 
 
 def real_scans() -> list[Path]:
-    people = {
-        scan.person: scan.t1w.name[:4] for scan in find_atlases(common.real_data("miccai2012/participants.tsv"))[::-1]
-    }
-    preparer, folders = (
-        Preparer(Mri(label_scheme="neurite"), common.CACHE / "scans"),
-        sorted(common.real_data("neurite-oasis").iterdir()),
+    """One for each person."""
+    miccai = {source.person: source for source in reversed(common.miccai_sources().values())}
+    folders = sorted(common.real_data("neurite-oasis").iterdir())
+    neurite = [Source(f.name, f / "aligned_norm.nii.gz", f / "aligned_seg35.nii.gz") for f in folders]
+    cache = common.miccai_cache()
+    entries = cache.add_all(list(miccai.values())) + ScanCache(Mri(label_scheme="neurite"), cache.folder).add_all(
+        neurite
     )
-    others = preparer.sound_entries(
-        [Source(f.name, f / "aligned_norm.nii.gz", f / "aligned_seg35.nii.gz") for f in folders]
-    )
-    return [*map(common.prepared_miccai, people.values()), *(preparer.cache / entry["file"] for entry in others)]
+    return [cache.folder / entry.file for entry in entries]
 
 
-def planted_entry(original: Path, effect: Effect) -> dict:
+def planted_entry(original: Path, effect: Effect) -> Entry:
     path = FOLDER / f"{original.stem}-{effect.kind if effect.size else 'none'}-{effect.size:g}.npz"
     if not path.exists():
         scan = PreparedScan.load(original)
         scheme = {name: [number] for number, name in enumerate(scan.structures, start=1)}
-        image, labels = plant(
-            *(Volume(part, scan.extent.affine(1)) for part in (scan.image, scan.labels)), scheme, effect
-        )
+        image, labels = (Volume(part, scan.extent.affine(1)) for part in (scan.image, scan.labels))
+        image, labels = plant(image, labels, scheme, effect)
         replace(scan, image=np.rint(image.data).astype(np.uint8), labels=labels.data.astype(np.uint8)).save(path)
-    scan = PreparedScan.load(path)
-    return {"id": original.stem, "file": path.name, "digest": scan.digest, "volumes": scan.volumes}
+    return Entry.of(PreparedScan.load(path), Source(original.stem, original), path.name, {})
 
 
 def scores(scans: list[Path], kind: str, strength: float, seed: int) -> list[float]:
@@ -62,10 +58,8 @@ def scores(scans: list[Path], kind: str, strength: float, seed: int) -> list[flo
     entries = [
         planted_entry(scan, Effect(kind, strength * step / 2)) for scan, step in zip(scans, classes, strict=True)
     ]
-    data, settings = (
-        Measurements(gather(Pairs(MRI, entries, FOLDER, FOLDER / "pairs"))),
-        Settings(simulate=Simulate(), mri=MRI),
-    )
+    data = Measurements(gather(Pairs(ScanCache(MRI, FOLDER), entries, FOLDER / "pairs")))
+    settings = Settings(simulate=Simulate(), mri=MRI)
     design = Design(rows, rows, classes, np.arange(3), rows, rows, rows).with_folds(MRI.folds, 1, seed)
     outcomes = (cross_validate(make_classifier(settings, data, "mri", method, "all"), design) for method in MRI.methods)
     return [100 * outcome.figures()["balanced_accuracy"] for outcome in outcomes]

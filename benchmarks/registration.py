@@ -19,12 +19,18 @@ from scipy import ndimage, stats
 from brainkin.files import read_json, write_json
 from brainkin.imaging.prepared import PreparedScan
 from brainkin.mri.routes import masks_on, register_pair
-from brainkin.similarity.measures import MEASURES, measure_pair
+from brainkin.schemes import MEASURES
+from brainkin.similarity.measures import measure_pair
 
 # None of these scans had a part in choosing the native engine's constants.
 HELD_OUT = "1003 1009 1004 1010 1122 1011 1017 1012 1128 1013 1036 1014 1101 1015 1110".split()  # noqa: SIM905
 PAIRS = [*zip(HELD_OUT, HELD_OUT[1:] + HELD_OUT[:1], strict=True), ("1122", "1128")]
 COMPARED = ("curvature", "diffusion")
+
+
+def prepared_pairs(margin: float) -> list[list[Path]]:
+    cache, sources = common.miccai_cache(margin=margin), common.miccai_sources()
+    return [[cache.folder / cache.add(sources[name]).file for name in pair] for pair in PAIRS]
 
 
 def assess(engine: str, paths: list[Path]) -> dict[str, Any]:
@@ -57,7 +63,8 @@ def run_engine(engine: str, pairs: list[list[Path]], fresh: int) -> tuple[list[d
     engine_named(engine)(blank[0], blank[1], 1.0)  # Loading and compiling are not part of a pair's time.
     results = []
     for number, paths in enumerate(pairs):
-        cached = common.CACHE / engine / f"{'-'.join(PreparedScan.load(path).digest for path in paths)}.json"
+        registered = (PreparedScan.load(path).cut_to_region() for path in paths)
+        cached = common.CACHE / engine / f"{'-'.join(scan.digest for scan in registered)}.json"
         if number < fresh or not cached.exists():
             write_json(cached, assess(engine, paths))
         results.append(read_json(cached))
@@ -80,9 +87,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--ants-timed", type=int, default=2, help="pairs on which ANTs is timed")
     timed = {"ants": parser.parse_args().ants_timed, "greedy": len(PAIRS), "native": len(PAIRS)}
-    pairs, wide = (
-        [[common.prepared_miccai(name, margin) for name in pair] for pair in PAIRS] for margin in (8.0, 16.0)
-    )
+    pairs, wide = prepared_pairs(8), prepared_pairs(16)
     results, megabytes = {}, {}
     for engine, fresh in timed.items():
         with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as worker:
@@ -91,16 +96,8 @@ def main() -> None:
     for engine, found in results.items():
         seconds, native = (column(part[: timed[engine]], "seconds").mean() for part in (found, results["native"]))
         accuracy = [f"{column(found, 'dice').mean():.4f}", int(column(found, "folded").sum())]
-        rows.append(
-            [
-                engine,
-                seconds,
-                f"{seconds / native:.0f}",
-                *accuracy,
-                column(found, "inverse_error").mean(),
-                megabytes[engine],
-            ]
-        )
+        inverse_error = column(found, "inverse_error").mean()
+        rows.append([engine, seconds, f"{seconds / native:.0f}", *accuracy, inverse_error, megabytes[engine]])
     common.print_table(["Engine", "CPU s a pair", "× native", "Dice", "Folded", "Inverse error, mm", "Peak MB"], rows)
     others = {"ANTs": results["ants"], "native, margin doubled": run_engine("native", wide, len(PAIRS))[0]}
     common.print_table(

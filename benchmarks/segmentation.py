@@ -8,24 +8,23 @@ from dataclasses import replace
 import numpy as np
 
 from brainkin.cohort.reading import read_table
-from brainkin.imaging.volume import read_labels
-from brainkin.mri.scans import Preparer, atlas_settings
+from brainkin.imaging.reading import read_labels
+from brainkin.mri.cache import ScanCache
 from brainkin.mri.sources import find_atlases
-from brainkin.settings import Mri, Segment
 
 
 def main() -> None:
-    table, cache = common.real_data("miccai2012/participants.tsv"), common.CACHE / "scans"
-    mri, scans = Mri(label_scheme="neuromorphometrics", segment=Segment(atlases=table)), find_atlases(table)
-    atlases, out = Preparer(atlas_settings(mri), cache).sound_entries(scans), common.CACHE / "segmentation"
+    table = common.real_data("miccai2012/participants.tsv")
+    mri, scans = common.miccai_cache(segment={"atlases": table}).mri, find_atlases(table)
+    atlases, out = common.miccai_cache().add_all(scans), common.CACHE / "segmentation"
     shutil.rmtree(out, ignore_errors=True)
     out.mkdir()
     for atlas in atlases:
-        shutil.copy(cache / atlas["file"], out)
+        shutil.copy(common.miccai_cache().folder / atlas.file, out)
     results = []
     for scan in scans:
         unlabelled = replace(scan, id="made", labels=None)
-        seconds, _ = common.cpu_seconds(lambda source=unlabelled: Preparer(mri, out, atlases, out).entry(source))
+        seconds, _ = common.cpu_seconds(lambda source=unlabelled: ScanCache(mri, out, atlases, out).add(source))
         made, manual = read_labels(out / "made.nii.gz").data, read_labels(scan.labels).data
         dice = [
             2 * np.sum((made == n) & (manual == n)) / (np.sum(made == n) + np.sum(manual == n))

@@ -75,7 +75,8 @@ def time_commands(size: str, out: Path) -> dict[str, float]:
         "template": ["template", config, "--out", registration["template"], "--results", out],
         "check": ["check", config],
         "run --dry-run": [*run, "--dry-run"],
-        "run": [*run, "all", "mri/experiments/sso/all/summary.json"],
+        "run, to the plan of pairs": [*run, "work/mri/plan.json"],
+        "run, the rest": [*run, "all", "mri/experiments/sso/all/summary.json"],
         "run, with nothing to do": run,
         "predict, nine people": ["predict", out, newcomers, "--out", out / "predictions.tsv"],
     }
@@ -115,7 +116,9 @@ def rule_costs(out: Path) -> dict[str, str]:
 
 def print_by_size(title: str, results: dict[str, dict]) -> None:
     names = dict.fromkeys(name for found in results.values() for name in found)
-    common.print_table([title, *results], ([name, *(found.get(name, "") for found in results.values())] for name in names))
+    common.print_table(
+        [title, *results], ([name, *(found.get(name, "") for found in results.values())] for name in names)
+    )
 
 
 def main() -> None:

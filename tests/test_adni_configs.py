@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 from helpers import brainkin, read_rows, write_config
 
-from brainkin.config import read_config
+from brainkin.config.reading import read_config
+from brainkin.inputs.reading import read_inputs
 from brainkin.layout import bundled
-from brainkin.study.inputs import read_inputs
 
 DIAGNOSES = ("CN", "MCI", "Dementia")
 

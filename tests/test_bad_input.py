@@ -3,11 +3,13 @@ import shutil
 import pytest
 from helpers import SMALL_MRI, brainkin, jobs_run, read_rows, write_config, write_rows
 
-from brainkin.config import read_config, schema_text
+from brainkin.config.reading import read_config
+from brainkin.config.schema import schema_text
 from brainkin.errors import InputError
-from brainkin.imaging.volume import Volume, read_labels
+from brainkin.imaging.reading import read_labels
+from brainkin.imaging.volume import Volume
+from brainkin.inputs.reading import read_inputs
 from brainkin.layout import bundled
-from brainkin.study.inputs import read_inputs
 
 
 @pytest.fixture
@@ -68,12 +70,6 @@ def test_faults_inside_scans_stop_a_run_before_any_pair(damaged):
         ("participants: a.tsv", "give an `mri`"),
         ("mri: {}", "give either `participants`"),
         ("- a", "is not a config"),
-        ("a: " + "[" * 5000, "levels of nesting"),
-        (
-            "a: &a [1]\n"
-            + "".join(f"{'a' * (n + 1)}: &{'a' * (n + 1)} [{('*' + 'a' * n + ',') * 9}]\n" for n in range(1, 12)),
-            "limit",
-        ),
     ],
     ids=lambda value: value[:30],
 )

@@ -19,8 +19,8 @@ from brainkin.learning.features import Features, Training
 from brainkin.learning.sampling import bhattacharyya
 from brainkin.learning.smote_knn import SmoteKnn, Validation
 from brainkin.settings import Settings
-from brainkin.study.classifiers import Measurements, make_classifier
 from brainkin.study.experiments import cross_validate, run_fold
+from brainkin.study.methods import Measurements, make_classifier
 
 METHODS = ["auto", "smote_knn", "logistic"]
 SAMPLERS = {

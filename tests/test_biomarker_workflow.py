@@ -3,7 +3,7 @@ import json
 import pytest
 from helpers import brainkin, read_rows, write_config
 
-from brainkin.config import read_config
+from brainkin.config.reading import read_config
 from brainkin.layout import bundled
 
 FEW_FOLDS = {"folds": 2, "repeats": 1}

@@ -15,8 +15,8 @@ from brainkin.learning.sso import self_smooth
 from brainkin.mri.divergences import Divergences
 from brainkin.settings import Settings
 from brainkin.similarity.kernels import local_scaling
-from brainkin.study.classifiers import Measurements, make_classifier
 from brainkin.study.experiments import cross_validate
+from brainkin.study.methods import Measurements, make_classifier
 
 
 def affinity_of(n):

@@ -10,8 +10,8 @@ import pytest
 from click.testing import CliRunner
 
 from brainkin.cli import main
-from brainkin.config import read_config
-from brainkin.study.inputs import read_inputs
+from brainkin.config.reading import read_config
+from brainkin.inputs.reading import read_inputs
 
 IDS = [f"OAS1_{number:04}_MR1" for number in range(70)]
 TABLE = "ID,M/F,Age,Educ,MMSE,CDR,eTIV,nWBV\n" + "".join(

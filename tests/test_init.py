@@ -3,8 +3,8 @@ import yaml
 from helpers import brainkin, read_rows, write_rows
 
 from brainkin.errors import InputError
+from brainkin.inputs.reading import read_inputs
 from brainkin.starting.init import config_for
-from brainkin.study.inputs import read_inputs
 
 LAYOUTS = {
     "FreeSurfer": ["subjects/{id}/mri/norm.mgz", "subjects/{id}/mri/aseg.mgz", None, "subjects/fsaverage/mri/norm.mgz"],

@@ -10,11 +10,11 @@ from scipy import ndimage
 
 from brainkin.errors import InputError
 from brainkin.imaging import extraction
-from brainkin.imaging.preparation import Recipe, read_checked
-from brainkin.imaging.volume import Volume, read_labels, read_volume
-from brainkin.mri.scans import Preparer, atlas_settings
+from brainkin.imaging.reading import read_labels, read_volume
+from brainkin.imaging.volume import Volume
+from brainkin.mri.cache import ScanCache
+from brainkin.mri.checking import read_checked
 from brainkin.mri.sources import Source, find_atlases
-from brainkin.schemes import SCHEMES
 from brainkin.segmentation.command import labels_from_command
 from brainkin.settings import Mri
 
@@ -29,37 +29,36 @@ def subject(real_data):
 
 
 @pytest.mark.parametrize("scale", [0.9, 1.0, 1.2])
-def test_heads_are_told_from_brains_at_any_size(subject, scale):
+def test_heads_are_told_from_brains_at_any_size(subject, scale, monkeypatch):
+    monkeypatch.setattr(extraction, "find_spec", lambda _: True)
     head, brain = (read_volume(subject / f"{name}.mgz").moved(np.diag([scale] * 3 + [1])) for name in ("orig", "norm"))
-    assert extraction.is_whole_head(head)
-    assert not extraction.is_whole_head(brain)
+    assert extraction.needs_stripping(head, has_mask=False)
+    assert not extraction.needs_stripping(brain, has_mask=False)
 
 
 def test_a_whole_head_is_refused_without_a_way_to_strip_it(subject, monkeypatch):
     monkeypatch.setattr(extraction, "find_spec", lambda _: None)
+    files = subject / "orig.mgz", subject / "aseg.mgz"
     with pytest.raises(InputError, match="whole head"):
-        read_checked(subject / "orig.mgz", subject / "aseg.mgz", Recipe(SCHEMES["freesurfer"]))
-    head, _ = read_checked(
-        subject / "orig.mgz", subject / "aseg.mgz", Recipe(SCHEMES["freesurfer"]), subject / "brain.mgz"
-    )
-    assert (
-        dice(extraction.brain_of(head, subject / "brain.mgz").data > 0, read_volume(subject / "brain.mgz").data > 0)
-        > 0.999
-    )
+        read_checked(Source("x", *files), Mri())
+    brain = read_checked(Source("x", *files, mask=subject / "brain.mgz"), Mri()).brain()
+    assert dice(brain.data > 0, read_volume(subject / "brain.mgz").data > 0) > 0.999
 
 
 def test_a_whole_head_is_stripped(subject):
     pytest.importorskip("deepbet", reason="brain extraction is the `strip` extra")
-    brain, expected = extraction.brain_of(read_volume(subject / "orig.mgz")), read_volume(subject / "brain.mgz")
+    brain, expected = read_checked(Source("x", subject / "orig.mgz"), Mri()).brain(), read_volume(subject / "brain.mgz")
     found = Volume(brain.data > 0, brain.affine).resampled(expected.affine, expected.data.shape).data > 0.5
     assert dice(found, expected.data > 0) > 0.93
 
 
-def test_fused_labels_match_the_manual_ones_on_the_scans_own_grid(real_data, tmp_path):
+@pytest.mark.parametrize("margin", [8, 2])  # At 2, the structures near the crop's edge, and it has to grow.
+def test_fused_labels_match_the_manual_ones_on_the_scans_own_grid(real_data, tmp_path, margin):
     table = real_data / "miccai2012/participants.tsv"
-    mri, (target, *others) = Mri(label_scheme="neuromorphometrics", segment={"atlases": table}), find_atlases(table)[:6]
-    atlases = Preparer(atlas_settings(mri), tmp_path).sound_entries([target, *others])
-    Preparer(mri, tmp_path, atlases, tmp_path / "labels").entry(Source("../x", target.t1w))
+    mri = Mri(label_scheme="neuromorphometrics", segment={"atlases": table}, margin=margin)
+    target, *others = find_atlases(table)[:6]
+    atlases = ScanCache(mri, tmp_path).of_atlases().add_all([target, *others])
+    ScanCache(mri, tmp_path, atlases, tmp_path / "labels").add(Source("../x", target.t1w))
     (path,) = (tmp_path / "labels").iterdir()
     made, manual = nib.load(path), nib.load(target.labels)
     np.testing.assert_allclose(made.affine, manual.affine)

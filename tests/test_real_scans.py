@@ -20,7 +20,7 @@ def miccai_config(real_data, path, **mri):
 
 def assert_rescans_are_nearest(divergences):
     ids = divergences.subjects.tolist()
-    for matrix in divergences.values[~divergences.is_overlap]:
+    for matrix in divergences.values[6:]:
         distance = matrix + matrix.T + np.diag(np.full(len(ids), np.inf))
         assert {scan: ids[distance[ids.index(scan)].argmin()] for scan in RESCANS} == RESCANS
 

@@ -8,15 +8,22 @@ from nibabel.processing import resample_from_to
 from scipy.spatial.transform import Rotation
 
 from brainkin.errors import InputError
-from brainkin.imaging.preparation import Recipe, prepare, read_checked
+from brainkin.imaging.grid import template_crop
+from brainkin.imaging.structures import Structures
+from brainkin.mri import preparation
 from brainkin.mri.agreement import duplicate_scan_problems
+from brainkin.mri.cache import Entry, ScanCache
+from brainkin.mri.checking import read_checked
+from brainkin.mri.gather import gather
+from brainkin.mri.pairs import Pairs
 from brainkin.mri.routes import masks_on, register_pair
+from brainkin.mri.sources import Source
 from brainkin.registration.engines import load_engine
-from brainkin.schemes import SCHEMES
+from brainkin.settings import Mri, Registration
 from brainkin.similarity.measures import measure_pair
 
 pytestmark = pytest.mark.xdist_group("resaved")
-RECIPE = Recipe(SCHEMES["neuromorphometrics"])
+MRI = Mri(label_scheme="neuromorphometrics")
 TILT = from_matvec(Rotation.from_euler("xyz", [12, -7, 9], degrees=True).as_matrix(), [5, -20, 30])
 
 
@@ -56,7 +63,20 @@ def read(folder, images, suffix=".nii"):
     paths = [folder / f"{name}{suffix}" for name in ("t1w", "labels")]
     for image, path in zip(images, paths, strict=True):
         nib.save(image, path)
-    return read_checked(*paths, RECIPE)
+    checked = read_checked(Source("scan", *paths), MRI)
+    return checked.image, checked.structures.labels
+
+
+def prepare(image, labels, to_grid=None):
+    return preparation.prepare(image, Structures.of(labels, MRI.scheme), MRI, to_grid)
+
+
+def cached(folder, scans, people):
+    entries = []
+    for name, scan, person in zip("abc", scans, people, strict=False):
+        scan.save(folder / f"{name}.npz")
+        entries.append(Entry.of(scan, Source(name, folder / name, person=person), f"{name}.npz", {}))
+    return entries
 
 
 def divergences(first, second):
@@ -71,7 +91,7 @@ def original(real_data, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def prepared(real_data, original, tmp_path_factory):
-    return prepare(*original, RECIPE), prepare(*read(tmp_path_factory.mktemp("other"), load(real_data, 1009)), RECIPE)
+    return prepare(*original), prepare(*read(tmp_path_factory.mktemp("other"), load(real_data, 1009)))
 
 
 LOSSLESS = {
@@ -107,23 +127,21 @@ def test_lossless_forms_read_identically(real_data, original, tmp_path, form):
 
 
 def test_another_orientation_gives_identical_divergences(real_data, prepared, tmp_path):
-    again = prepare(*read(tmp_path, [reordered(image, "IPL") for image in load(real_data, 1003)]), RECIPE)
+    again = prepare(*read(tmp_path, [reordered(image, "IPL") for image in load(real_data, 1003)]))
     np.testing.assert_array_equal(divergences(again, prepared[1]), divergences(*prepared))
 
 
 @pytest.mark.parametrize("form", LOSSY)
 def test_other_forms_agree_and_are_known_as_the_same_scan(real_data, prepared, tmp_path, form):
     change, tolerance = LOSSY[form]
-    again = prepare(*read(tmp_path, change(*load(real_data, 1003))), RECIPE)
+    again = prepare(*read(tmp_path, change(*load(real_data, 1003))))
     gaps = np.abs(divergences(again, prepared[1]) / divergences(*prepared) - 1)
     assert gaps.mean() < tolerance
     assert gaps.max() < 3 * tolerance
-    entries = [{"id": name, "file": f"{name}.npz"} for name in "abc"]
-    for entry, scan in zip(entries, (again, *prepared), strict=True):
-        scan.save(tmp_path / entry["file"])
-    (problem,) = duplicate_scan_problems(entries, np.arange(3), tmp_path)
+    scans, cache = (again, *prepared), ScanCache(MRI, tmp_path)
+    (problem,) = duplicate_scan_problems(cached(tmp_path, scans, "xyz"), cache)
     assert "a and b are the same scan" in problem
-    assert duplicate_scan_problems(entries, np.array([0, 0, 1]), tmp_path) == []
+    assert duplicate_scan_problems(cached(tmp_path, scans, "xxz"), cache) == []
 
 
 AMBIGUOUS = {
@@ -132,6 +150,7 @@ AMBIGUOUS = {
     "neither a qform nor an sform": lambda t1w, labels: (with_forms(t1w, None, None), labels),
     "interpolated": lambda t1w, labels: (t1w, regridded(labels, (1.1, 1.1, 1.1), 1)),
     "swapped": lambda *images: [changed(image, lambda data: data[::-1]) for image in images],
+    "complex numbers": lambda t1w, labels: (changed(t1w, np.complex64), labels),
     "single 3D volume": lambda t1w, labels: (changed(t1w, lambda data: np.stack([data, data], -1)), labels),
 }
 
@@ -144,20 +163,38 @@ def test_ambiguous_forms_are_refused_by_cause(real_data, tmp_path, cause):
 
 def test_another_persons_labels_are_refused(real_data):
     first, second = (real_data / f"neurite-oasis/OASIS_OAS1_000{number}_MR1" for number in (4, 5))
-    read_checked(first / "aligned_norm.nii.gz", first / "aligned_seg35.nii.gz", Recipe(SCHEMES["neurite"]))
+    scan, mri = first / "aligned_norm.nii.gz", Mri(label_scheme="neurite")
+    read_checked(Source("own", scan, first / "aligned_seg35.nii.gz"), mri)
     with pytest.raises(InputError, match="another person's"):
-        read_checked(first / "aligned_norm.nii.gz", second / "aligned_seg35.nii.gz", Recipe(SCHEMES["neurite"]))
+        read_checked(Source("mixed", scan, second / "aligned_seg35.nii.gz"), mri)
 
 
 def test_a_scheme_whose_numbers_all_exist_but_mark_other_organs_is_refused(real_data):
     files = [real_data / f"miccai2012/1000_{kind}.nii.gz" for kind in ("SS", "glm")]
     with pytest.raises(InputError, match=r"mm apart.*fit `label_scheme: neuromorphometrics`"):
-        read_checked(*files, Recipe(SCHEMES["lpba40"]))
+        read_checked(Source("scan", *files), Mri(label_scheme="lpba40"))
 
 
-def test_a_structure_at_the_crops_edge_is_an_error(real_data, tmp_path):
+@pytest.mark.parametrize("route", ["direct", "template"])
+def test_the_crop_grows_for_a_structure_that_would_be_cut(original, prepared, tmp_path, route):
+    mri, structures = (
+        MRI.model_copy(update={"margin": 2, "registration": Registration(route=route)}),
+        Structures.of(original[1], MRI.scheme),
+    )
+    usual, lifted = (
+        preparation.prepare(original[0], structures, mri, from_matvec(np.eye(3), [0, 0, mm]) @ prepared[0].to_grid)
+        for mm in (0, 8)
+    )
+    assert prepared[0].region == template_crop(8, 1)
+    assert np.count_nonzero(lifted.labels_on(template_crop(2, 1))) < np.count_nonzero(lifted.labels_on(lifted.region))
+    np.testing.assert_allclose(lifted.volumes, usual.volumes, rtol=0.002)
+    found = gather(Pairs(ScanCache(mri, tmp_path), cached(tmp_path, (lifted, usual), "xx"), tmp_path))
+    assert found.registered_dice[0, 1] > 0.85
+
+
+def test_a_structure_at_the_edge_of_the_widest_crop_is_an_error(real_data, tmp_path):
     image, labels = read(tmp_path, load(real_data, 1003))
     x, y, z = np.argwhere(labels.data == 37).mean(axis=0).astype(int)
-    labels.data[x, y, z : z + 35] = 37
+    labels.data[x, y, z : z + 45] = 37
     with pytest.raises(InputError, match="edge touches left_caudate"):
-        prepare(image, labels, RECIPE)
+        prepare(image, labels)

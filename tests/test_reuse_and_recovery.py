@@ -14,11 +14,13 @@ from helpers import SMALL_MRI, brainkin, command, read_rows, write_config, write
 from brainkin.errors import InputError
 from brainkin.files import read_json, write_text
 from brainkin.layout import Layout
+from brainkin.mri.cache import ScanCache
 from brainkin.mri.divergences import Divergences
+from brainkin.mri.gather import gather
 from brainkin.mri.pairs import Pairs
 from brainkin.mri.store import PairStore
-from brainkin.study.imaging import load_pairs
 from brainkin.study.jobs import logged
+from brainkin.study.pairing import load_pairs
 
 pytestmark = pytest.mark.xdist_group("reuse")
 RECORD = PairStore.record_bytes((2, 5, 6))
@@ -94,6 +96,12 @@ def test_damage_to_the_store_and_the_scan_cache_is_mended(study, undisturbed):
     np.testing.assert_array_equal(study.values(), undisturbed.values())
 
 
+def test_a_scan_that_is_lost_after_its_batch_is_prepared_again_when_needed(undisturbed, tmp_path):
+    done = load_pairs(Layout(undisturbed.out))
+    found = gather(Pairs(ScanCache(done.mri, tmp_path / "empty"), done.entries, tmp_path))
+    np.testing.assert_array_equal(found.values, undisturbed.values())
+
+
 def wait_for(condition):
     deadline = time.monotonic() + 180
     while not condition():
@@ -122,13 +130,13 @@ def test_killed_runs_resume_and_a_live_one_keeps_others_out(study, undisturbed):
 
 def test_a_failed_pair_is_named_and_loses_no_other(undisturbed, tmp_path, monkeypatch):
     done = load_pairs(Layout(undisturbed.out))
-    pairs, route, doomed = Pairs(done.mri, done.entries, done.cache, tmp_path), done.route(), done.scans[1:3]
+    pairs, route, doomed = Pairs(done.cache, done.entries, tmp_path), done.route(), done.scans[1:3]
 
     def failing(first, second):
-        return route(first, second) * (np.nan if [first.name, second.name] == [scan["file"] for scan in doomed] else 1)
+        return route(first, second) * (np.nan if [first.id, second.id] == [scan.id for scan in doomed] else 1)
 
     monkeypatch.setattr(Pairs, "route", lambda _: failing)
-    with pytest.raises(InputError, match=f"Registering {doomed[0]['id']} with {doomed[1]['id']} failed"):
+    with pytest.raises(InputError, match=f"Registering {doomed[0].id} with {doomed[1].id} failed"):
         pairs.compute(pairs.missing(), "plan", 15)
     assert pairs.missing().tolist() == [[1, 2]]
 

@@ -5,9 +5,10 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from scipy import ndimage
 
+from brainkin.schemes import MEASURES
 from brainkin.similarity import kernels
 from brainkin.similarity.masks import Masks, centred_dice
-from brainkin.similarity.measures import MEASURES, measure_pair
+from brainkin.similarity.measures import measure_pair
 
 SHAPE = (30, 26, 22)
 

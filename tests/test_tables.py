@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from brainkin.cohort.reading import read_table
 from brainkin.errors import InputError
-from brainkin.study.inputs import read_inputs
+from brainkin.inputs.reading import read_inputs
 
 HEADER = ["participant_id", "diagnosis", "sex", "Score", "Größe"]
 ROWS = [

@@ -1,7 +1,6 @@
 """The `brainkin` command. Each command imports what it needs, so that `--help` answers at once."""
 
 import logging
-import os
 import shlex
 import sys
 from pathlib import Path
@@ -16,7 +15,16 @@ FILE = click.Path(path_type=Path, dir_okay=False)
 FOLDER = click.Path(path_type=Path, file_okay=False)
 PASS_THROUGH = {"ignore_unknown_options": True}
 
-cores_option = click.option("--cores", "-c", default=str(os.cpu_count() or 1), help="Cores to use.  [default: all]")
+
+def _core_count(_context: click.Context, option: click.Parameter, value: str) -> int:
+    from brainkin.parallel import available_cores
+
+    return available_cores() if value == "all" else click.IntRange(min=1)(value, option)
+
+
+cores_option = click.option(
+    "--cores", "-c", default="all", show_default=True, callback=_core_count, metavar="N", help="Cores to use."
+)
 snakemake_options = click.argument("snakemake_options", nargs=-1, type=click.UNPROCESSED)
 
 
@@ -42,9 +50,9 @@ def main() -> None:
 @click.argument("config", type=FILE)
 def check(config: Path) -> None:
     """List every problem in a study's inputs, or its class counts and cost."""
-    from brainkin.config import read_config
-    from brainkin.study.inputs import read_inputs
-    from brainkin.study.overview import overview
+    from brainkin.config.reading import read_config
+    from brainkin.inputs.overview import overview
+    from brainkin.inputs.reading import read_inputs
 
     click.echo("\n".join(overview(read_inputs(read_config(config), config.parent, read_scans=True))))
 
@@ -54,11 +62,11 @@ def check(config: Path) -> None:
 @click.option("--out", type=FOLDER, default="results", show_default=True, help="The results folder.")
 @cores_option
 @snakemake_options
-def run(config: Path, out: Path, cores: str, snakemake_options: tuple[str, ...]) -> None:
+def run(config: Path, out: Path, cores: int, snakemake_options: tuple[str, ...]) -> None:
     """Run a study, or finish an interrupted one. Further options and targets go to Snakemake."""
     from brainkin.study.launch import launch
 
-    raise SystemExit(launch(config, out, cores, list(snakemake_options)))
+    raise SystemExit(launch(config, out, str(cores), list(snakemake_options)))
 
 
 @main.command(context_settings=PASS_THROUGH)
@@ -84,12 +92,8 @@ def init(data: Path, participants: Path | None, prefer: tuple[str, ...], all_sca
 
     def ask(subject: str, options: list[str]) -> int:
         listing = "".join(f"  {number}. {option}\n" for number, option in enumerate(options, start=1))
-        return (
-            click.prompt(
-                f"Several scans fit {subject}:\n{listing}Which", type=click.IntRange(1, len(options)), err=True
-            )
-            - 1
-        )
+        question = f"Several scans fit {subject}:\n{listing}Which"
+        return click.prompt(question, type=click.IntRange(1, len(options)), err=True) - 1
 
     click.echo(config_for(data, participants, prefer, all_scans, ask if sys.stdin.isatty() else None))
 
@@ -98,22 +102,24 @@ def init(data: Path, participants: Path | None, prefer: tuple[str, ...], all_sca
 @click.argument("results", type=FOLDER)
 @click.argument("participants", type=FILE)
 @click.option("--out", type=FILE, default="predictions.tsv", show_default=True)
-def predict(results: Path, participants: Path, out: Path) -> None:
+@cores_option
+def predict(results: Path, participants: Path, out: Path, cores: int) -> None:
     """Classify new people with the model of a finished study."""
     from brainkin.prediction import predict
 
-    predict.predict(results, participants, out)
+    predict.predict(results, participants, out, cores)
 
 
 @main.command()
 @click.argument("config", type=FILE)
 @click.option("--out", type=FILE, default="template.nii.gz", show_default=True)
 @click.option("--results", type=FOLDER, default="results", show_default=True, help="Where prepared scans are kept.")
-def template(config: Path, out: Path, results: Path) -> None:
+@cores_option
+def template(config: Path, out: Path, results: Path, cores: int) -> None:
     """Build a study's own template, for the template route."""
     from brainkin.study.template import write_template
 
-    write_template(config, out, results)
+    write_template(config, out, results, cores)
     click.echo(f"Wrote {out}. Name it in `mri.registration.template`, with `route: template`.")
 
 

@@ -1,4 +1,4 @@
-"""Atomic writes and content hashes."""
+"""Read, write and hash files. Every write is whole or absent."""
 
 import csv
 import errno
@@ -13,9 +13,15 @@ import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
+import charset_normalizer
 import numpy as np
+from pydantic import TypeAdapter
+
+from brainkin.errors import InputError
+
+Record = TypeVar("Record")
 
 DIGEST_LENGTH = 32
 # What reading a file that is absent, cut short or corrupt can raise.
@@ -39,6 +45,14 @@ def atomic(path: str | Path) -> Iterator[Path]:
         partial.unlink(missing_ok=True)
 
 
+def read_text(path: Path) -> str:
+    """A user's file."""
+    decoded = charset_normalizer.from_path(path, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
+    if decoded is None:
+        raise InputError(f"{path} is not text. Save it as UTF-8, or as xlsx if it is a table.")
+    return str(decoded)
+
+
 def write_text(path: str | Path, text: str) -> None:
     with atomic(path) as partial:
         partial.write_text(text, encoding="utf-8")
@@ -50,6 +64,15 @@ def write_json(path: str | Path, content: Any) -> None:
 
 def read_json(path: str | Path) -> Any:
     return json.loads(Path(path).read_text(encoding="utf-8"))
+
+
+def write_record(path: str | Path, record: Any) -> None:
+    """A dataclass as JSON."""
+    write_text(path, TypeAdapter(type(record)).dump_json(record, by_alias=True).decode())
+
+
+def read_record(path: str | Path, kind: type[Record]) -> Record:
+    return TypeAdapter(kind).validate_json(Path(path).read_bytes())
 
 
 def write_arrays(path: str | Path, compress: bool = True, **arrays: Any) -> None:

@@ -18,8 +18,9 @@ def unslug(part: str) -> str:
 class Layout:
     root: Path
 
-    def __truediv__(self, name: str) -> Path:
-        return self.root / name
+    @property
+    def resolved_configs(self) -> Path:
+        return self.root / "work/config"
 
     def log(self, name: str) -> Path:
         return self.root / f"logs/{name}.log"
@@ -61,11 +62,15 @@ class Layout:
     def planned_pairs(self) -> Path:
         return self.root / "work/mri/plan.npz"
 
+    @property
+    def batch_markers(self) -> Path:
+        return self.root / "work/mri/batches"
+
     def compared_batch(self, batch: int | str) -> Path:
-        return self.root / f"work/mri/batches/compared-{batch}.done"
+        return self.batch_markers / f"compared-{batch}.done"
 
     def mapped_batch(self, batch: int | str) -> Path:
-        return self.root / f"work/mri/batches/mapped-{batch}.done"
+        return self.batch_markers / f"mapped-{batch}.done"
 
     @property
     def pair_store(self) -> Path:
@@ -92,6 +97,9 @@ class Layout:
 
     def fold(self, study: str, method: str, subset: str, repeat: int | str, fold: int | str) -> Path:
         return self.root / f"work/{study}/folds/{method}/{subset}/{repeat}-{fold}.json"
+
+    def final_choice(self, study: str) -> Path:
+        return self.root / f"work/{study}/choice.json"
 
     def null_scores(self, study: str, method: str, first: int | str, stop: int | str) -> Path:
         return self.root / f"work/{study}/permutations/{method}/{first}-{stop}.json"
@@ -139,6 +147,21 @@ class Layout:
     @property
     def problems(self) -> Path:
         return self.root / "logs/problems.txt"
+
+
+class ModelLayout:
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self.description = root / "model.json"
+        self.panel = root / "panel.npz"
+        self.divergences = root / "divergences.npz"
+        self.imaging = root / "scans.json"
+        self.scans = root / "scans"
+        self.template = root / "template.nii.gz"
+        self.fields = root / "fields"
+
+    def design(self, study: str) -> Path:
+        return self.root / f"{study}.npz"
 
 
 def bundled(name: str) -> Path:

@@ -2,8 +2,12 @@
 
 import logging
 import time
+from collections.abc import Iterable, Iterator
+from typing import TypeVar
 
 INTERVAL_SECONDS = 20
+
+Item = TypeVar("Item")
 
 log = logging.getLogger("brainkin")
 
@@ -22,6 +26,13 @@ class Progress:
             self._shown = time.monotonic()
             left = (self._shown - self._start) * max(self._total - done, 0) / (done - self._done_before)
             log.info("%s: %s of %s, about %s left", self._what, f"{done:,}", f"{self._total:,}", duration(left))
+
+
+def tracked(what: str, items: Iterable[Item], total: int) -> Iterator[Item]:
+    progress = Progress(what, total)
+    for done, item in enumerate(items, start=1):
+        yield item
+        progress.update(done)
 
 
 def duration(seconds: float) -> str:

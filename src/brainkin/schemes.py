@@ -3,6 +3,7 @@
 Scheme = dict[str, list[int]]
 
 DIVERGENCES = ("overlap", "curvature", "diffusion")
+MEASURES = (*DIVERGENCES, "registered_dice", "folded_voxels")
 STRUCTURES = tuple(f"{side}_{organ}" for organ in ("hippocampus", "caudate", "putamen") for side in ("left", "right"))
 
 SCHEMES: dict[str, Scheme] = {
@@ -25,3 +26,8 @@ def side_and_organ(structure: str) -> tuple[int, str]:
 
 def feature_names(scheme: Scheme) -> list[str]:
     return [f"{divergence}_{structure}" for divergence in DIVERGENCES for structure in scheme]
+
+
+def pair_shape(scheme: Scheme) -> tuple[int, int, int]:
+    """That of one pair's numbers: (side, measure, structure)."""
+    return 2, len(MEASURES), len(scheme)

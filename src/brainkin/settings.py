@@ -1,5 +1,6 @@
 """Every key of a study's config. `config/README.md` explains them; the JSON schema is generated from here."""
 
+import math
 import re
 import shlex
 from pathlib import Path
@@ -67,7 +68,8 @@ class Range(Section):
     max: float | None = None
 
     def holds(self, value: float) -> bool:
-        low, high = (-float("inf") if self.min is None else self.min), (float("inf") if self.max is None else self.max)
+        low = -math.inf if self.min is None else self.min
+        high = math.inf if self.max is None else self.max
         return bool(low <= value <= high)
 
 
@@ -120,6 +122,7 @@ METHODS = {
     "biomarkers": list(get_args(BiomarkerMethod)),
     "fused": ["sso", "mri_alone", "biomarkers_alone"],
 }
+Sampling = Literal["smote", "borderline_smote", "undersample", "none"]
 Permutations = Annotated[int, Field(ge=0, le=100_000)]
 
 
@@ -170,12 +173,34 @@ class Mri(Section):
         return {key: pattern for key, pattern in patterns.items() if pattern}
 
     @property
+    def pattern_columns(self) -> list[str]:
+        return [name for pattern in self.patterns.values() for name in PLACEHOLDER.findall(pattern)]
+
+    @property
     def uses_mni(self) -> bool:
         return self.align in ("affine", "rigid")
 
+    @property
+    def atlas_table(self) -> Path | None:
+        return self.segment.atlases if self.segment else None
+
+    @property
+    def needs_whole_brain(self) -> bool:
+        """Whether scans are aligned to the template at some step, which a skull or a crop would mislead."""
+        return self.uses_mni or bool(self.atlas_table)
+
+    @property
+    def preparation(self) -> list[Any]:
+        """The settings that decide how a labelled scan is prepared."""
+        return [self.scheme, self.align, self.voxel_size, self.margin, self.check_label_fit]
+
+    def for_atlases(self) -> "Mri":
+        """Segmentation always works at 1 mm after affine alignment, whatever the study then does."""
+        return self.model_copy(update={"align": "affine", "voxel_size": 1.0, "segment": None})
+
     @model_validator(mode="after")
     def _is_consistent(self) -> Self:
-        if self.segment and self.segment.atlases and self.align == "centre":
+        if self.atlas_table and self.align == "centre":
             raise ValueError("`segment.atlases` needs whole brains, so it does not go with `align: centre`")
         if self.segment and self.labels != "{labels}":
             raise ValueError("give either `labels` or `segment`")
@@ -195,10 +220,8 @@ class Biomarkers(Section):
     features: Annotated[Annotated[AllExcept, MAPPING] | Annotated[Texts, OTHER], BY_SHAPE]
     categorical: Texts = []
     subsets: dict[str, Texts] = {}
-    methods: Annotated[list[BiomarkerMethod], BeforeValidator(_as_set), Field(min_length=1)] = list(
-        get_args(BiomarkerMethod)
-    )
-    sampling: Literal["smote", "borderline_smote", "undersample", "none"] = "smote"
+    methods: Annotated[list[BiomarkerMethod], BeforeValidator(_as_set), Field(min_length=1)] = METHODS["biomarkers"]
+    sampling: Sampling = "smote"
     weighted_votes: bool = False
     folds: Count = Field(default=5, ge=2)
     repeats: Count = 2
@@ -250,7 +273,9 @@ class Settings(Section):
         return [path for path in (self.participants, *(join.file for join in self.join)) if isinstance(path, Path)]
 
     def permutations_of(self, method: str) -> int:
-        return self.permutations if isinstance(self.permutations, int) else self.permutations.get(method, 0)  # type: ignore[call-overload]
+        if isinstance(self.permutations, int):
+            return self.permutations
+        return next((count for name, count in self.permutations.items() if name == method), 0)
 
     @property
     def ranks_subsets(self) -> bool:
@@ -261,7 +286,7 @@ class Settings(Section):
         """Names that the config expects in some table's header."""
         names = [*self.columns.model_dump().values(), *self.select, *(key for join in self.join for key in join.keys)]
         if self.mri:
-            names += PLACEHOLDER.findall("".join(self.mri.patterns.values()))
+            names += self.mri.pattern_columns
         if self.biomarkers and isinstance(self.biomarkers.features, list):
             names += self.biomarkers.features
         return names

@@ -1,5 +1,5 @@
 def per_scan_batch(path):
-    return [path(batch) for batch in range(planning.scan_batches(inputs))]
+    return [path(batch) for batch in range(scan_batches)]
 
 
 def planned(step, path):
@@ -10,12 +10,9 @@ def planned(step, path):
     return files
 
 
-def measurements_of(study):
-    return [layout.divergences] * (study != "biomarkers") + [layout.panel] * (study != "mri")
-
-
 def measurements(wildcards):
-    return measurements_of(wildcards.study)
+    parts = {"mri": [layout.divergences], "biomarkers": [layout.panel], "fused": [layout.divergences, layout.panel]}
+    return parts[wildcards.study]
 
 
 def experiment_state(wildcards):
@@ -26,9 +23,13 @@ def fold_megabytes(wildcards):
     return needs.fold_megabytes(inputs, wildcards.study)
 
 
+def fold_seconds(wildcards):
+    return needs.fold_seconds(inputs, wildcards.study)
+
+
 def reported(path, exhibit):
     return report(str(path), category=catalogue.STUDY_TITLES[exhibit.study], labels={"title": exhibit.title})
 
 
-def image_step(name):
-    return [sys.executable, "-m", "brainkin.study.imaging", name, settings.output]
+def batch_command(module, step):
+    return [planning.PYTHON, "-m", "brainkin.study.batch", module, step, settings.output]

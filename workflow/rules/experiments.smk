@@ -23,7 +23,7 @@ rule classify:
     localrule: needs.folds_are_quick(inputs)
     resources:
         mem_mb=needs.memory(fold_megabytes),
-        runtime=needs.runtime(lambda wildcards: needs.fold_seconds(inputs, wildcards.study)),
+        runtime=needs.runtime(fold_seconds),
     params:
         state=experiment_state,
         leads=lambda wildcards: (wildcards.method, wildcards.subset) == inputs.experiments(wildcards.study)[0],

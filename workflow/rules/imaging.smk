@@ -8,7 +8,7 @@ rule list_scans:
         layout.log("list_scans"),
     localrule: True
     params:
-        batches=planning.scan_batches(inputs),
+        batches=scan_batches,
         state=states.scans(inputs),
     script:
         "../scripts/list_scans.py"
@@ -26,7 +26,7 @@ rule prepare_atlases:
         mem_mb=needs.memory(2500),
         runtime=needs.runtime(600),
     params:
-        command=image_step("atlases"),
+        command=batch_command("preparing", "prepare_atlases"),
     shell:
         "{params.command:q} {log:q} {wildcards.batch}"
 
@@ -35,7 +35,7 @@ rule prepare:
     """Check, align and crop one batch of scans, stripping and segmenting those that need it."""
     input:
         layout.scan_list,
-        [layout.atlas_batch(batch) for batch in range(planning.ATLAS_BATCHES) if inputs.atlases],
+        [layout.atlas_batch(batch) for batch in range(costs.ATLAS_BATCHES) if inputs.atlases],
     output:
         layout.prepared_batch("{batch}"),
     log:
@@ -44,7 +44,7 @@ rule prepare:
         mem_mb=needs.memory(2500),
         runtime=needs.runtime(600),
     params:
-        command=image_step("prepare"),
+        command=batch_command("preparing", "prepare"),
     shell:
         "{params.command:q} {log:q} {wildcards.batch}"
 
@@ -78,7 +78,7 @@ rule map_to_template:
         mem_mb=needs.memory(needs.registration_megabytes(inputs)),
         runtime=needs.runtime(needs.planned_seconds(inputs, "map")),
     params:
-        command=image_step("map"),
+        command=batch_command("pairing", "map_to_template"),
     shell:
         "{params.command:q} {log:q} {wildcards.batch}"
 
@@ -96,7 +96,7 @@ rule compare:
         mem_mb=needs.memory(needs.registration_megabytes(inputs)),
         runtime=needs.runtime(needs.planned_seconds(inputs, "compare")),
     params:
-        command=image_step("compare"),
+        command=batch_command("pairing", "compare"),
     shell:
         "{params.command:q} {log:q} {wildcards.batch}"
 

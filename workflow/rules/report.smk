@@ -1,5 +1,6 @@
 exhibits = catalogue.exhibits(inputs)
 figures = [exhibit for exhibit in exhibits if not exhibit.is_table]
+ranking = [layout.ranking, layout.subsets] if settings.ranks_subsets else []
 
 
 for maker in sorted({figure.module for figure in figures}):
@@ -9,7 +10,7 @@ for maker in sorted({figure.module for figure in figures}):
             maker
         input:
             layout.summary,
-            [layout.ranking] * settings.ranks_subsets,
+            ranking,
         output:
             [reported(layout.figure(figure.name), figure) for figure in figures if figure.module == maker],
         log:
@@ -29,7 +30,7 @@ rule write_report:
     """The tables, and the report with and without individual people."""
     input:
         layout.summary,
-        [layout.ranking] * settings.ranks_subsets,
+        ranking,
         [layout.figure(figure.name) for figure in figures],
     output:
         report(str(layout.report), category="Report", labels={"title": "Report"}),

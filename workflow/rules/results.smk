@@ -17,19 +17,37 @@ rule summarise:
         "../scripts/summarise.py"
 
 
+rule choose:
+    """Select and tune a study's leading method on all of its people."""
+    input:
+        layout.design("{study}"),
+        measurements,
+    output:
+        layout.final_choice("{study}"),
+    log:
+        layout.log("choose/{study}"),
+    priority: 1
+    localrule: needs.folds_are_quick(inputs)
+    resources:
+        mem_mb=needs.memory(fold_megabytes),
+        runtime=needs.runtime(fold_seconds),
+    params:
+        state=experiment_state,
+        method=lambda wildcards: inputs.methods[wildcards.study][0],
+    script:
+        "../scripts/choose.py"
+
+
 rule model:
-    """Fit each study's leading method on everyone, for `brainkin predict`."""
+    """Save those choices with all that `brainkin predict` needs."""
     input:
         layout.summary,
-        [measurements_of(study) for study in inputs.methods],
+        [layout.final_choice(study) for study in inputs.methods],
     output:
         directory(layout.model),
     log:
         layout.log("model"),
-    localrule: needs.folds_are_quick(inputs)
-    resources:
-        mem_mb=needs.memory(max([needs.fold_megabytes(inputs, study) for study in inputs.methods], default=0) * 1.3),
-        runtime=needs.runtime(sum(needs.fold_seconds(inputs, study) for study in inputs.methods) + 300),
+    localrule: True
     params:
         state=states.everything(inputs),
     script:

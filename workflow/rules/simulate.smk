@@ -8,7 +8,7 @@ rule simulate:
         mem_mb=needs.memory(1500),
         runtime=needs.runtime(200),
     params:
-        batches=planning.scan_batches(inputs),
+        batches=scan_batches,
         state=[config["simulate"], settings.seed, settings.mri.scheme],
     script:
         "../scripts/simulate.py"

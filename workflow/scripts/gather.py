@@ -1,5 +1,6 @@
-from brainkin.study.imaging import write_divergences
+from brainkin.mri.gather import gather
 from brainkin.study.jobs import job
+from brainkin.study.pairing import load_pairs
 
 with job(snakemake) as (_, layout):
-    write_divergences(layout)
+    gather(load_pairs(layout)).save(layout.divergences)

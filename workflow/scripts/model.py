@@ -1,4 +1,4 @@
-from brainkin.study.inputs import inputs_of
+from brainkin.inputs.reading import inputs_of
 from brainkin.study.jobs import job
 from brainkin.study.model import save_model
 

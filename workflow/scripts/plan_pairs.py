@@ -1,6 +1,7 @@
-from brainkin.study.imaging import plan
-from brainkin.study.inputs import inputs_of
 from brainkin.study.jobs import job
+from brainkin.study.pairing import plan
+from brainkin.study.preparing import collect_scans
 
-with job(snakemake) as (settings, _):
-    plan(inputs_of(settings), list(snakemake.input))
+with job(snakemake) as (settings, layout):
+    collect_scans(layout, settings.mri, snakemake.input)
+    plan(layout)

@@ -1,5 +1,5 @@
+from brainkin.inputs.reading import inputs_of
 from brainkin.report.page import write_report
-from brainkin.study.inputs import inputs_of
 from brainkin.study.jobs import job
 
 with job(snakemake) as (settings, _):

@@ -22,13 +22,13 @@ def find_leaks(panel: Panel, cohort: Cohort) -> tuple[list[str], list[str]]:
         if absent := [cohort.class_names[number] for number in present if missing[cohort.classes == number].all()]:
             refusals.append(f"The feature {name} is missing for all of {' and '.join(absent)}. Leave it out.")
             continue
-        values, classes = (
-            panel.features.values[:, panel.features.columns([feature])][~missing],
-            cohort.classes[~missing],
-        )
-        codes = np.unique(values, axis=0, return_inverse=True)[1].ravel()
+        values = panel.features.values[:, panel.features.columns([feature])][~missing]
+        classes = cohort.classes[~missing]
+        # A feature of several columns has a one in exactly one of them.
+        codes = np.unique(values[:, 0], return_inverse=True)[1] if values.shape[1] == 1 else values.argmax(axis=1)
         counts = np.zeros((codes.max() + 1, n_classes))
         np.add.at(counts, (codes, classes), 1)
+        counts = counts[counts.any(axis=1)]
         is_code = len(counts) <= min(CODES_PER_CLASS * n_classes, len(codes) / 3)
         purity = (counts / np.maximum(counts.sum(axis=0), 1)).max(axis=1).sum() / len(present)
         separation = max(abs(auc(column, classes == number) - 0.5) + 0.5 for column in values.T for number in present)

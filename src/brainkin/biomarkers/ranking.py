@@ -13,34 +13,48 @@ from brainkin.files import write_tsv
 from brainkin.learning import search
 from brainkin.learning.features import Features, Training
 from brainkin.learning.smote_knn import SmoteKnn, Validation, smallest_subset
-from brainkin.progress import Progress
+from brainkin.progress import tracked
 
 COLUMNS = ("features", "size", "rank", "k", "val_p", "val_p_sd", "rank_published", "k_published", "training_accuracy")
 
 
 def rank_subsets(method: SmoteKnn, features: Features, training: Training, names: list[str]) -> dict[str, Any]:
     """Past the exhaustive limit, only the subsets on the searches' paths are ranked."""
-    validation, pool, smallest = (
-        Validation(method, features, training),
-        range(features.count),
-        smallest_subset(features.count),
-    )
-    board, is_exhaustive = validation.board, features.count <= search.EXHAUSTIVE_LIMIT
-    paths = {
-        "forward selection": search.forward_selection(board, pool),
-        "backward elimination": search.backward_elimination(board, pool, smallest),
-        "hill climbing": search.hill_climbing(board, pool, smallest, np.random.default_rng(method.seed)),
-    }
+    validation, is_exhaustive = Validation(method, features, training), features.count <= search.EXHAUSTIVE_LIMIT
+    board, pool, smallest = validation.board, range(features.count), smallest_subset(features.count)
+    paths = {"forward selection": search.forward_selection(board, pool)}
+    if features.count <= search.BACKWARD_LIMIT:
+        paths["backward elimination"] = search.backward_elimination(board, pool, smallest)
+    paths["hill climbing"] = search.hill_climbing(board, pool, smallest, np.random.default_rng(method.seed))
     visited = sorted({subset for path in paths.values() for subset in path if len(subset) >= smallest})
     subsets = search.all_subsets(pool, smallest) if is_exhaustive else visited
-    published, progress = {}, Progress("Subsets ranked", len(subsets))
-    for subset in subsets:
+    published = {}
+    for subset in tracked("Subsets ranked", subsets, len(subsets)):
         board.best([subset])
         published[subset] = method.published_training_accuracy(features.values[:, features.columns(subset)], training)
-        progress.update(len(published))
-    by_published = sorted(subsets, key=lambda subset: (-published[subset].max(), len(subset), subset))
-    rows = {}
-    for rank, subset in enumerate(sorted(subsets, key=board.order), start=1):
+    rows = _ranked_rows(method, validation, published, names)
+    searches = {
+        name: {
+            "path": [{"features": [names[f] for f in subset], "val_p": board.score(subset)} for subset in path],
+            "best": rows[board.best(subset for subset in path if subset in rows)],
+        }
+        for name, path in paths.items()
+    }
+    return {
+        "exhaustive": is_exhaustive,
+        "rows": len(training.classes),
+        "subsets": list(rows.values()),
+        "searches": searches,
+    }
+
+
+def _ranked_rows(
+    method: SmoteKnn, validation: Validation, published: dict[search.Subset, np.ndarray], names: list[str]
+) -> dict[search.Subset, dict[str, Any]]:
+    """Best first. `published` holds each subset's training accuracy at every k."""
+    board, rows = validation.board, {}
+    by_published = sorted(published, key=lambda subset: (-published[subset].max(), len(subset), subset))
+    for rank, subset in enumerate(sorted(published, key=board.order), start=1):
         confusions = validation.confusions[subset][:, board.parameter(subset)]
         rows[subset] = {
             "features": [names[feature] for feature in subset],
@@ -55,19 +69,7 @@ def rank_subsets(method: SmoteKnn, features: Features, training: Training, names
             "val_p_by_k": dict(zip(method.ks, board.scores[subset], strict=True)),
             "confusion": confusions.sum(axis=0),
         }
-    searches = {
-        name: {
-            "path": [{"features": [names[f] for f in subset], "val_p": board.score(subset)} for subset in path],
-            "best": rows[board.best(subset for subset in path if subset in rows)],
-        }
-        for name, path in paths.items()
-    }
-    return {
-        "exhaustive": is_exhaustive,
-        "rows": len(training.classes),
-        "subsets": list(rows.values()),
-        "searches": searches,
-    }
+    return rows
 
 
 def write_ranking(path: Path, ranking: dict[str, Any], is_simulated: bool) -> None:

@@ -2,7 +2,8 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from functools import lru_cache
 
 MISSING = frozenset({"", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null", "missing", ".", "-", "--", "–", "—", "?"})
 POINT, COMMA = ".", ","
@@ -13,6 +14,7 @@ _NUMBER = {
     )
     for mark, group in ((POINT, COMMA), (COMMA, POINT))
 }
+_PLAIN = {POINT: str.maketrans("", "", ", '’"), COMMA: str.maketrans(COMMA, POINT, ". '’")}
 
 
 def tidy(cell: str) -> str:
@@ -29,21 +31,20 @@ def fold(text: str) -> str:
 
 def identity(cell: str) -> str:
     """The form in which ids are compared. They stay text, so 0012 is not 12, but 12.0 is."""
-    return re.sub(r"^(\d+)[.,]0$", r"\1", cell.casefold())
+    return cell[:-2] if cell.endswith((".0", ",0")) and cell[:-2].isdecimal() else cell.casefold()
 
 
-def is_missing(cell: str) -> bool:
-    return cell.casefold() in MISSING
+def content(written: str) -> str:
+    """The cell tidied, or "" if it says that its value is missing."""
+    cell = tidy(written)
+    return "" if cell.casefold() in MISSING else cell
 
 
-def readings(cell: str) -> dict[str, float]:
+@lru_cache(maxsize=1 << 16)
+def readings(cell: str) -> Mapping[str, float]:
     """The cell's value under each decimal mark that makes it a number."""
     cell = cell.replace("−", "-")
-    return {
-        mark: float(re.sub(rf"[^\deE+{mark}-]", "", cell).replace(mark, POINT))
-        for mark, pattern in _NUMBER.items()
-        if pattern.fullmatch(cell)
-    }
+    return {mark: float(cell.translate(_PLAIN[mark])) for mark, pattern in _NUMBER.items() if pattern.fullmatch(cell)}
 
 
 def decimal_marks(cells: Iterable[str]) -> set[str]:

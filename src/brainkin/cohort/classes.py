@@ -29,7 +29,8 @@ def code_classes(column: Column, codings: dict[str, list[str]] | None) -> tuple[
     by_usual_name = {usual_name(name): number for number, name in enumerate(codings) if usual_name(name)}
     by_token = {text.token(name): number for number, name in enumerate(codings)}
     by_token |= {text.token(code): number for number, codes in enumerate(codings.values()) for code in codes}
-    numbers = [by_token.get(value, by_usual_name.get(usual_name(value), UNKNOWN)) for value in column.tokens]
+    known = {value: by_token.get(value, by_usual_name.get(usual_name(value), UNKNOWN)) for value in set(column.tokens)}
+    numbers = [known[value] for value in column.tokens]
     problems = [
         f"{column.where(row)}: {cell!r} is none of {', '.join(codings)}. "
         "Correct it, add it under `classes`, or leave such rows out with `select`."
@@ -41,7 +42,7 @@ def code_classes(column: Column, codings: dict[str, list[str]] | None) -> tuple[
 
 def _implied_codings(column: Column) -> dict[str, list[str]]:
     spellings: dict[str | float, str] = {}
-    for value, cell in sorted(zip(column.tokens, column.cells, strict=True), key=lambda pair: pair[1]):
+    for value, cell in sorted(set(zip(column.tokens, column.cells, strict=True)), key=lambda pair: pair[1]):
         if cell:
             spellings.setdefault(value, f"{value:g}" if isinstance(value, float) else cell)
     usual = {usual_name(value) for value in spellings} - {None}

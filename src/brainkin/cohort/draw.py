@@ -28,4 +28,4 @@ def balanced_draw(cohort: Cohort, draw: Draw, seed: int) -> Cohort:
                 problems.append(f"mri: {who} has {len(rows)} people, but the draw needs {wanted}. Lower `per_class`.")
     if problems:
         raise InputError(*problems)
-    return cohort.without(["" if is_drawn else "not drawn" for is_drawn in drawn])
+    return cohort.only(drawn, "not drawn")

@@ -1,11 +1,8 @@
-"""Left joins and row selection."""
-
-from dataclasses import replace
+"""Left joins."""
 
 from brainkin.cohort import cells as text
 from brainkin.cohort.table import Column, Table, first_few
 from brainkin.errors import InputError
-from brainkin.settings import Condition, Range
 
 
 def join(left: Table, right: Table, keys: dict[str, str], wanted: list[str] | None = None) -> Table:
@@ -14,13 +11,13 @@ def join(left: Table, right: Table, keys: dict[str, str], wanted: list[str] | No
     key_columns = [right[name] for name in keys.values()]
     columns, problems = list(left.columns), []
     for column in [right[name] for name in wanted] if wanted else right.columns:
-        if any(column is key for key in key_columns):
+        if column in key_columns:
             continue
         try:
             added = _aligned(column, partners)
             if column.name in left:
                 own = left[column.name]
-                columns[[other is own for other in columns].index(True)] = _merged(own, added)
+                columns[columns.index(own)] = _merged(own, added)
             else:
                 columns.append(added)
         except InputError as error:
@@ -28,23 +25,6 @@ def join(left: Table, right: Table, keys: dict[str, str], wanted: list[str] | No
     if problems:
         raise InputError(*problems)
     return Table(f"{left.name} joined with {right.name}", columns)
-
-
-def reasons_to_skip(table: Table, conditions: dict[str, Condition]) -> list[str]:
-    """For each row, the first condition that it fails, or ""."""
-    reasons = [""] * len(table)
-    for name, condition in conditions.items():
-        column = table[name]
-        if isinstance(condition, Range):
-            remaining = [row for row, reason in enumerate(reasons) if not reason]
-            values = column.take(remaining).numbers()
-            failing = [row for row, value in zip(remaining, values, strict=True) if not condition.holds(value)]
-        else:
-            allowed = {text.token(value) for value in condition}
-            failing = [row for row, value in enumerate(column.tokens) if value not in allowed]
-        for row in failing:
-            reasons[row] = reasons[row] or f"not selected: {column.name} is {column.cells[row] or 'missing'}"
-    return reasons
 
 
 def _partners(left: Table, right: Table, keys: dict[str, str]) -> list[list[int]]:
@@ -83,7 +63,7 @@ def _aligned(column: Column, partners: list[list[int]]) -> Column:
             )
         cells.append(column.cells[filled[0]] if filled else "")
         places.append(column.places[filled[0]] if filled else "no joined row")
-    return replace(column, cells=cells, places=places)
+    return Column.of(column.name, cells, places, column.decimal)
 
 
 def _merged(own: Column, added: Column) -> Column:
@@ -97,7 +77,7 @@ def _merged(own: Column, added: Column) -> Column:
         raise InputError(*first_few(problems, f"column {own.name}"))
     sources = [own if cell or not added.cells[row] else added for row, cell in enumerate(own.cells)]
     mixed = own.mark != added.mark and any(source is added for source in sources)
-    return Column(
+    return Column.of(
         own.name,
         [source.cells[row] for row, source in enumerate(sources)],
         [source.places[row] for row, source in enumerate(sources)],

@@ -26,16 +26,29 @@ ASSAY_LIMIT = re.compile(r"^(?:[<>]=?|[≤≥])\s*")
 MAX_NAMED_CELLS = 10
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Column:
+    """Cells are tidied on first use, since a study reads a few of a table's hundreds of columns."""
+
     name: str
-    cells: list[str]  # tidied; a missing value is ""
-    places: list[str]  # such as "visits.csv, row 7"
+    written: np.ndarray  # of str objects
+    places: np.ndarray  # such as "visits.csv, row 7"
     decimal: str | None = text.POINT  # the mark of its file, if that is known
 
-    def take(self, rows: Iterable[int]) -> "Column":
-        rows = list(rows)
-        return replace(self, cells=[self.cells[i] for i in rows], places=[self.places[i] for i in rows])
+    @classmethod
+    def of(cls, name: str, cells: Sequence[str], places: Sequence[str] | np.ndarray, decimal: str | None) -> "Column":
+        return cls(name, np.array(cells, object), np.asarray(places, object), decimal)
+
+    @cached_property
+    def cells(self) -> list[str]:
+        """A missing value is empty."""
+        return list(map(text.content, self.written))
+
+    def with_cells(self, cells: list[str]) -> "Column":
+        return Column.of(self.name, cells, self.places, self.decimal)
+
+    def take(self, rows: Sequence[int] | np.ndarray) -> "Column":
+        return replace(self, written=self.written[rows], places=self.places[rows])
 
     def where(self, row: int) -> str:
         return f"{self.places[row]}, column {self.name}"
@@ -60,29 +73,35 @@ class Column:
                 blank |= negatives
         if not blank:
             return self
-        return replace(self, cells=["" if t in blank else c for c, t in zip(self.cells, self.tokens, strict=True)])
+        return self.with_cells(["" if t in blank else c for c, t in zip(self.cells, self.tokens, strict=True)])
 
     def numbers(self) -> np.ndarray:
         """NaN where missing. An assay limit such as >1700 counts as the limit, since dropping it biases the sample."""
-        values, problems = np.full(len(self.cells), np.nan), []
-        for row, cell in enumerate(self.cells):
-            if not cell or cell.casefold() == "none":
-                continue
-            found = text.readings(ASSAY_LIMIT.sub("", cell))
-            if not found or not all(map(math.isfinite, found.values())):
-                problems.append(f"{self.where(row)}: {cell!r} is not a number. Correct it, or list it under `missing`.")
-            elif len(set(found.values())) == 1:
-                values[row] = next(iter(found.values()))
-            elif self.mark:
-                values[row] = found[self.mark]
-            else:
-                problems.append(
-                    f"{self.where(row)}: {cell!r} is ambiguous: it may be {found['.']:g} or {found[',']:g}. "
-                    "Save the table as xlsx, or with decimal points, commas between cells and no thousands separators."
-                )
-        if problems:
+        values, faults = {}, {}
+        for cell in set(self.cells):
+            try:
+                values[cell] = self._number(cell)
+            except ValueError as fault:
+                faults[cell] = fault
+        if faults:
+            problems = [f"{self.where(row)}: {faults[cell]}" for row, cell in enumerate(self.cells) if cell in faults]
             raise InputError(*first_few(problems, f"column {self.name}"))
-        return values
+        return np.array([values[cell] for cell in self.cells], float)
+
+    def _number(self, cell: str) -> float:
+        if not cell or cell.casefold() == "none":
+            return math.nan
+        found = text.readings(ASSAY_LIMIT.sub("", cell))
+        if not found or not all(map(math.isfinite, found.values())):
+            raise ValueError(f"{cell!r} is not a number. Correct it, or list it under `missing`.")
+        if len(set(found.values())) == 1:
+            return next(iter(found.values()))
+        if self.mark:
+            return found[self.mark]
+        raise ValueError(
+            f"{cell!r} is ambiguous: it may be {found['.']:g} or {found[',']:g}. "
+            "Save the table as xlsx, or with decimal points, commas between cells and no thousands separators."
+        )
 
 
 @dataclass(frozen=True)
@@ -91,7 +110,7 @@ class Table:
     columns: list[Column]
 
     def __len__(self) -> int:
-        return len(self.columns[0].cells)
+        return len(self.columns[0].written)
 
     def __contains__(self, name: str) -> bool:
         return text.fold(name) in self._by_name
@@ -109,7 +128,17 @@ class Table:
             raise InputError(f"{self.name} has {len(found)} different columns named {name!r}. Rename all but one.")
         return found[0]
 
+    def require(self, names: Iterable[str]) -> list[Column]:
+        return [self[name] for name in names]
+
+    def without_columns(self, names: Iterable[str]) -> "Table":
+        dropped = self.require(names)
+        return Table(self.name, [column for column in self.columns if column not in dropped])
+
     def take(self, rows: Sequence[int] | np.ndarray) -> "Table":
+        rows = np.asarray(rows, int)
+        if np.array_equal(rows, np.arange(len(self))):
+            return self
         return Table(self.name, [column.take(rows) for column in self.columns])
 
     @cached_property
@@ -123,7 +152,7 @@ class Table:
 def listed_table(name: str, rows: list[dict[str, str | None]]) -> Table:
     places = [f"{name}, item {number + 1}" for number in range(len(rows))]
     names = dict.fromkeys(key for row in rows for key in row)
-    return Table(name, [Column(key, [text.tidy(row.get(key) or "") for row in rows], places) for key in names])
+    return Table(name, [Column.of(key, [row.get(key) or "" for row in rows], places, text.POINT) for key in names])
 
 
 def first_few(problems: list[str], subject: str) -> list[str]:

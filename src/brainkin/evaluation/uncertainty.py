@@ -24,11 +24,9 @@ def intervals(outcome: Outcome) -> dict[str, Any]:
     design, confusion, rows = outcome.design, outcome.confusion, np.unique(outcome.pooled("rows"))
     sensitivity, specificity = {}, {}
     for number, name in enumerate(design.class_names.tolist()):
-        members, others = (
-            len(set(design.people[rows][(design.classes[rows] == number) == side])) for side in (True, False)
-        )
-        sensitivity[name] = wilson_interval(metrics.sensitivity(confusion)[number], members)
-        specificity[name] = wilson_interval(metrics.specificity(confusion)[number], others)
+        is_member, people = design.classes[rows] == number, design.people[rows]
+        sensitivity[name] = wilson_interval(metrics.sensitivity(confusion)[number], len(set(people[is_member])))
+        specificity[name] = wilson_interval(metrics.specificity(confusion)[number], len(set(people[~is_member])))
     return {
         "accuracy": _interval(metrics.accuracy(confusions)),
         "balanced_accuracy": _interval(metrics.balanced_accuracy(confusions)),
@@ -73,10 +71,8 @@ def _resampled(design: Design, counts_by_row: list[np.ndarray]) -> list[np.ndarr
     """Confusion matrices of the same draws of people, class by class and with all of their rows."""
     rows = np.flatnonzero(counts_by_row[0].any(axis=(1, 2)))
     person, stratum = strata(design.people[rows], design.classes[rows])
-    rng, totals = (
-        np.random.default_rng(0),
-        np.zeros((len(counts_by_row), RESAMPLES, design.n_classes, design.n_classes)),
-    )
+    rng = np.random.default_rng(0)
+    totals = np.zeros((len(counts_by_row), RESAMPLES, design.n_classes, design.n_classes))
     by_person = np.zeros((len(stratum), len(counts_by_row), design.n_classes, design.n_classes))
     np.add.at(by_person, person, np.stack(counts_by_row, axis=1)[rows])
     for number in np.unique(stratum):

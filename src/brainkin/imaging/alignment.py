@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from brainkin.imaging.template import mni_template
+from brainkin.imaging.mni import mni_template
 from brainkin.imaging.volume import Volume, translation
 
 COARSE_MM = 3.0

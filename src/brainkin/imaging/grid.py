@@ -4,10 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from brainkin.imaging.volume import translation
-
 # Where the six structures lie in template millimetres. The margin is added around it.
 STRUCTURES_MM = ((-40, -49, -33), (39, 30, 30))
+# A crop grows to keep the first around every structure, and scans are kept with the second to spare for that.
+CLEARANCE_MM = 3
+SPARE_MM = 8
 
 
 @dataclass(frozen=True)
@@ -29,7 +30,12 @@ class Box:
         return tuple(stop - start for start, stop in zip(self.start, self.stop, strict=True))
 
     def affine(self, voxel_size: float) -> np.ndarray:
-        return np.diag([voxel_size] * 3 + [1]) @ translation(self.start)
+        affine = np.diag([voxel_size] * 3 + [1.0])
+        affine[:3, 3] = np.multiply(self.start, voxel_size)
+        return affine
+
+    def holds(self, other: "Box") -> bool:
+        return self | other == self
 
     def __or__(self, other: "Box") -> "Box":
         return Box(tuple(map(min, self.start, other.start)), tuple(map(max, self.stop, other.stop)))
@@ -48,4 +54,14 @@ class Box:
 
 
 def template_crop(margin_mm: float, voxel_size: float) -> Box:
+    """What is registered of an ordinary scan."""
     return Box.around(np.array(STRUCTURES_MM), margin_mm, voxel_size)
+
+
+def template_extent(margin_mm: float, voxel_size: float) -> Box:
+    """What is kept of every scan, so that a crop can grow."""
+    return template_crop(margin_mm + SPARE_MM, voxel_size)
+
+
+def room_for(points_mm: np.ndarray, voxel_size: float) -> Box:
+    return Box.around(points_mm, max(CLEARANCE_MM, voxel_size), voxel_size)

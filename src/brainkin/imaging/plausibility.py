@@ -3,10 +3,10 @@
 import itertools
 
 import numpy as np
-from nibabel.affines import apply_affine
 
+from brainkin.imaging.structures import Structures
 from brainkin.imaging.volume import Volume
-from brainkin.schemes import SCHEMES, Scheme, side_and_organ
+from brainkin.schemes import SCHEMES, side_and_organ
 
 # Wide enough for advanced atrophy, for any labelling protocol, and for scans enlarged to template size.
 VOLUME_MM3 = {"hippocampus": (700, 8000), "caudate": (1000, 10000), "putamen": (1200, 11000)}
@@ -21,43 +21,36 @@ MISFIT_RATIO = 0.82
 MISFIT_RATIO_OF_FEW = 0.95
 
 
-def structure_points(labels: Volume, scheme: Scheme) -> dict[str, np.ndarray]:
-    """The centre of every voxel of each structure, in millimetres."""
-    voxels = np.argwhere(np.isin(labels.data, [number for numbers in scheme.values() for number in numbers]))
-    values, points = labels.data[tuple(voxels.T)], apply_affine(labels.affine, voxels)
-    return {name: points[np.isin(values, numbers)] for name, numbers in scheme.items()}
-
-
-def label_problems(labels: Volume, scheme: Scheme) -> list[str]:
+def label_problems(structures: Structures) -> list[str]:
     """What can be told before alignment: each structure is present, of a possible size, and on its side."""
-    problems = _size_and_side_problems(labels, scheme)
+    problems = _size_and_side_problems(structures)
     if problems:
-        fitting = fitting_schemes(labels)
+        fitting = fitting_schemes(structures.labels)
         advice = f"The labels fit `label_scheme: {fitting[0]}`." if fitting else "Check the labels and `label_scheme`."
         return [f"{'; '.join(problems)}. {advice}"]
     return []
 
 
 def fitting_schemes(labels: Volume) -> list[str]:
-    return [name for name, scheme in SCHEMES.items() if not _size_and_side_problems(labels, scheme)]
+    return [name for name, scheme in SCHEMES.items() if not _size_and_side_problems(Structures.of(labels, scheme))]
 
 
-def coverage_problems(image: Volume, points: dict[str, np.ndarray]) -> list[str]:
+def coverage_problems(image: Volume, structures: Structures) -> list[str]:
     """Each structure lies on tissue and inside the field of view."""
-    uncovered = [name for name, structure in points.items() if np.mean(image.at(structure, order=0) == 0) > 0.1]
+    uncovered = [name for name, points in structures.points.items() if np.mean(image.at(points, order=0) == 0) > 0.1]
     if uncovered:
         return [f"the scan is empty under {', '.join(uncovered)}. Check that scan and labels belong together."]
     return []
 
 
-def fit_problems(image: Volume, points: dict[str, np.ndarray]) -> list[str]:
+def fit_problems(image: Volume, structures: Structures) -> list[str]:
     """Labels that belong to a scan follow its edges, so moving them makes what they cover less uniform."""
 
     def variation(shift: np.ndarray) -> float:
-        return float(np.mean([image.at(structure[::3] + shift, order=0).std() for structure in points.values()]))
+        return float(np.mean([image.at(points[::3] + shift, order=0).std() for points in structures.points.values()]))
 
     shifts = np.vstack([np.eye(3), -np.eye(3)]) * max(3, 2 * image.spacing.min())
-    limit = MISFIT_RATIO if len(points) > 3 else MISFIT_RATIO_OF_FEW
+    limit = MISFIT_RATIO if len(structures.points) > 3 else MISFIT_RATIO_OF_FEW
     if variation(np.zeros(3)) > limit * np.mean([variation(shift) for shift in shifts]):
         return [
             "the labels do not follow the scan's anatomy, so they may be another person's, or misplaced. "
@@ -66,11 +59,11 @@ def fit_problems(image: Volume, points: dict[str, np.ndarray]) -> list[str]:
     return []
 
 
-def position_problems(points: dict[str, np.ndarray]) -> list[str]:
+def position_problems(structures: Structures) -> list[str]:
     """After alignment, each structure is near its place in the template."""
     problems = []
-    for name, structure in points.items():
-        centroid, place = structure.mean(axis=0), _template_place(name)
+    for name, points in structures.points.items():
+        centroid, place = points.mean(axis=0), _template_place(name)
         if side_and_organ(name)[0] * centroid[0] < 0:
             problems.append(f"{name} lies on the other side")
         elif place is not None and (distance := np.linalg.norm(centroid - place)) > CENTROID_TOLERANCE_MM:
@@ -80,26 +73,26 @@ def position_problems(points: dict[str, np.ndarray]) -> list[str]:
     return []
 
 
-def _size_and_side_problems(labels: Volume, scheme: Scheme) -> list[str]:
-    points = structure_points(labels, scheme)
-    right_x = {
-        organ: structure[:, 0].mean()
-        for name, structure in points.items()
-        for side, organ in [side_and_organ(name)]
-        if side > 0 and len(structure)
-    }
+def _size_and_side_problems(structures: Structures) -> list[str]:
     problems = []
-    for name, structure in points.items():
+    for name, points in structures.points.items():
         side, organ = side_and_organ(name)
-        size = len(structure) * labels.voxel_volume
+        size = len(points) * structures.labels.voxel_volume
         smallest, largest = VOLUME_MM3.get(organ, (0, np.inf))
         if not size:
-            problems.append(f"{name} (label {', '.join(map(str, scheme[name]))}) is empty")
+            problems.append(f"{name} (label {', '.join(map(str, structures.scheme[name]))}) is empty")
         elif not smallest <= size <= (largest if side else 2 * largest):
             problems.append(f"{name} measures {size:.0f} mm³, outside {smallest} to {largest}")
-        elif side < 0 and structure[:, 0].mean() > right_x.get(organ, np.inf):
+        elif side < 0 and points[:, 0].mean() > _right_x(structures, organ):
             problems.append(f"left and right {organ} are swapped")
-    return problems or _arrangement_problems(points)
+    return problems or _arrangement_problems(structures.points)
+
+
+def _right_x(structures: Structures, organ: str) -> float:
+    for name, points in structures.points.items():
+        if side_and_organ(name) == (1, organ) and len(points):
+            return points[:, 0].mean()
+    return np.inf
 
 
 def _arrangement_problems(points: dict[str, np.ndarray]) -> list[str]:

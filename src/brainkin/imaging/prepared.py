@@ -1,6 +1,6 @@
 """A scan that is ready to be registered, and its stored form."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -36,6 +36,15 @@ class PreparedScan:
     def centre(self) -> np.ndarray:
         """The centroid of all structures together, in the lattice's millimetres."""
         return (np.argwhere(self.labels).mean(axis=0) + self.extent.start) * self.voxel_size
+
+    def image_on(self, box: Box) -> np.ndarray:
+        return self.extent.take(self.image, box)
+
+    def labels_on(self, box: Box) -> np.ndarray:
+        return self.extent.take(self.labels, box, fill=0)
+
+    def cut_to_region(self) -> "PreparedScan":
+        return replace(self, image=self.image_on(self.region), labels=self.labels_on(self.region), extent=self.region)
 
     def save(self, path: Path) -> None:
         write_arrays(

@@ -7,15 +7,16 @@ best few vote together. They are judged by a Brier score, which is steadier than
 import itertools
 from collections import Counter
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from brainkin.evaluation.folds import validation_splits
 from brainkin.learning.discriminant import Scatter
 from brainkin.learning.features import Features, Training
 from brainkin.learning.neighbours import Neighbourhood
-from brainkin.learning.sampling import SYNTHETIC, Sample, resample
+from brainkin.learning.sampling import SYNTHETIC, resample
 from brainkin.learning.scaling import median_imputer, normal_scores, z_scores
 from brainkin.learning.vote import Prediction, inverse_class_sizes
 
@@ -44,12 +45,13 @@ class Space:
     """The training rows under one scaling."""
 
     def __init__(self, features: Features, training: Training, scaling: str, seed: int) -> None:
-        self._features, self._training, self._seed = features, training, seed
+        self._features, self._training = features, training
         self._fill = median_imputer(features.values)
         self._scale = SCALINGS[scaling](self._fill(features.values))
         self._points = self.scaled(features.values)
         self._scatter = Scatter.of(self._points, training.classes)
-        self._samples: dict[str, Sample] = {}
+        self._sample = cache(lambda sampling: resample(sampling, self._points, training.classes, seed))
+        self._projection = cache(lambda size, by: self._scatter.only(self._columns(size)).shrunk(by).projection())
 
     def scaled(self, values: np.ndarray) -> np.ndarray:
         return self._scale(self._fill(values))
@@ -62,16 +64,15 @@ class Space:
     def chosen(self, size: int) -> list[int]:
         return self._order[:size] if size < self._features.count else list(range(size))
 
+    def _columns(self, size: int) -> np.ndarray:
+        return self._features.columns(self.chosen(size))
+
     def votes(self, setting: Setting, points: np.ndarray, ks: list[int]) -> tuple[Neighbourhood, np.ndarray]:
         """The neighbours of scaled points, and their class shares as (k, row, class)."""
-        if setting.sampling not in self._samples:
-            self._samples[setting.sampling] = resample(
-                setting.sampling, self._points, self._training.classes, self._seed
-            )
-        sample, columns = self._samples[setting.sampling], self._features.columns(self.chosen(setting.size))
+        sample, columns = self._sample(setting.sampling), self._columns(setting.size)
         known, points = sample.points[:, columns], points[:, columns]
         if setting.shrinkage is not None:
-            projection = self._scatter.shrunk(setting.shrinkage).projection(columns)
+            projection = self._projection(setting.size, setting.shrinkage)
             known, points = known @ projection, points @ projection
         found = Neighbourhood.of(points, replace(sample, points=known), max(ks))
         weights = inverse_class_sizes(sample.classes, self._training.n_classes)
@@ -102,16 +103,19 @@ def predict(committee: list[Member], features: Features, training: Training, tes
     """The members' mean shares. The neighbours named are the real rows that they rank nearest on average."""
     spaces = {scaling: Space(features, training, scaling, seed) for scaling in SCALINGS}
     points = {scaling: space.scaled(test) for scaling, space in spaces.items()}
-    shares, closeness = np.zeros((len(test), training.n_classes)), np.zeros((len(test), len(training.classes)))
+    shares, closeness = np.zeros((len(test), training.n_classes)), csr_array((len(test), len(training.classes)))
     uses: Counter[int] = Counter()
     for setting, k in committee:
         found, votes = spaces[setting.scaling].votes(setting, points[setting.scaling], [k])
         shares += votes[0] / len(committee)
         origins = found.sample.origins[found.ranked[:, :k]]
         rows, ranks = np.nonzero(origins != SYNTHETIC)
-        closeness[rows, origins[rows, ranks]] += (k - ranks) / k**2
+        closeness += csr_array(((k - ranks) / k**2, (rows, origins[rows, ranks])), closeness.shape)
         uses.update(spaces[setting.scaling].chosen(setting.size))
-    nearest = np.argsort(-closeness, axis=1, kind="stable")[:, :NEIGHBOURS_NAMED]
     details = {"features": sorted(feature for feature, count in uses.items() if 2 * count >= len(committee))}
-    neighbours = [named[closeness[row, named] > 0].tolist() for row, named in enumerate(nearest)]
-    return Prediction(shares.argmax(axis=1), shares, neighbours, details)
+    return Prediction(shares.argmax(axis=1), shares, _closest(closeness), details)
+
+
+def _closest(closeness: csr_array) -> list[list[int]]:
+    parts = (np.split(part, closeness.indptr[1:-1]) for part in (closeness.indices, closeness.data))
+    return [rows[np.lexsort((rows, -values))[:NEIGHBOURS_NAMED]].tolist() for rows, values in zip(*parts, strict=True)]

@@ -23,9 +23,12 @@ class Scatter:
         """With correlations pulled towards zero, which few rows cannot estimate."""
         return Scatter(self.means, (1 - shrinkage) * self.within + shrinkage * np.diag(np.diag(self.within)))
 
-    def projection(self, columns: np.ndarray) -> np.ndarray:
+    def only(self, columns: np.ndarray) -> "Scatter":
+        return Scatter(self.means[:, columns], self.within[np.ix_(columns, columns)])
+
+    def projection(self) -> np.ndarray:
         """Columns to discriminant scores. Distance between scores ignores whatever does not tell classes apart."""
-        return np.linalg.solve(self.within[np.ix_(columns, columns)], self.means[:, columns].T)
+        return np.linalg.solve(self.within, self.means.T)
 
     def stepwise_order(self, feature_of_column: np.ndarray, count: int) -> list[int]:
         """Features in turn, each the one that adds most to the Mahalanobis distance between classes."""

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from brainkin.learning.diffusion_maps import diffusion_distances
+from brainkin.learning.features import Training
 from brainkin.learning.leave_one_out import correct_per_class
 from brainkin.learning.search import Scoreboard, Subset, plus_two_take_away_one
 from brainkin.learning.sso import self_smooth, without_rounding_noise
@@ -36,7 +37,7 @@ def _smoothed_as_published(divergence: np.ndarray, is_overlap: bool, steps: Sequ
 
 
 def _diffusion_nearness(divergence: np.ndarray, _: bool, steps: Sequence[float], rows: Rows) -> np.ndarray:
-    return -np.array([kernels.scaled(d)[rows] for d in diffusion_distances(kernels.local_scaling(divergence), steps)])
+    return -np.array([kernels.scaled(d, rows) for d in diffusion_distances(kernels.local_scaling(divergence), steps)])
 
 
 METHODS = {
@@ -56,6 +57,10 @@ class Voters:
     n_classes: int
     k: int
     balanced: bool = True
+
+    @classmethod
+    def of(cls, training: Training, k: int) -> "Voters":
+        return cls(training.classes, training.people, training.n_classes, k)
 
     @property
     def class_weights(self) -> np.ndarray:
@@ -93,9 +98,8 @@ def select(
     nearness = np.empty((n, len(method.grid), n_features, n), np.float32)
     distances = np.empty((n, n_features, n), np.float32)
     for feature, divergence in enumerate(divergences):
-        nearness[:, :, feature] = method.nearness(divergence, is_overlap[feature], method.grid, slice(None)).swapaxes(
-            0, 1
-        )
+        by_parameter = nearness[:, :, feature].swapaxes(0, 1)
+        by_parameter[:] = method.nearness(divergence, is_overlap[feature], method.grid, slice(None))
         distances[:, feature] = kernels.scaled(divergence)
     voters = replace(voters, balanced=method.balanced)
     board = Scoreboard(lambda subsets: voters.leave_one_out(nearness, distances, subsets))
@@ -121,7 +125,7 @@ def predict(
     n = len(voters.classes)
     new, features = slice(n, None), zip(divergences, is_overlap, strict=True)
     nearness = np.sum([method.nearness(*feature, [parameter], new)[0, :, :n] for feature in features], axis=0)
-    distances = np.sum([kernels.scaled(divergence)[new, :n] for divergence in divergences], axis=0)
+    distances = np.sum([kernels.scaled(divergence, new)[:, :n] for divergence in divergences], axis=0)
     prediction = replace(voters, balanced=method.balanced).predict(nearness, distances)
     vanished = int((np.count_nonzero(nearness, axis=1) < min(voters.k, n)).sum())
     return replace(prediction, details={"rows_with_vanished_affinity": vanished})

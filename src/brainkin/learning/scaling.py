@@ -29,6 +29,13 @@ def z_scores(train: np.ndarray) -> Transform:
     return lambda rows: (rows - mean) / deviation
 
 
+def standardised(train: np.ndarray) -> Transform:
+    """z-scores, after missing values are given the median."""
+    fill = median_imputer(train)
+    scale = z_scores(fill(train))
+    return lambda rows: scale(fill(rows))
+
+
 def normal_scores(train: np.ndarray) -> Transform:
     """Ranks, spread like a normal sample. They tame skew and outliers."""
     knots = []

@@ -7,6 +7,8 @@ import numpy as np
 
 # Ten features make 1,013 subsets. Past that, the wrapper searches take over.
 EXHAUSTIVE_LIMIT = 10
+# One backward step scores as many subsets as there are features, each nearly whole.
+BACKWARD_LIMIT = 200
 PATIENCE = 2
 BUDGET = 1_000  # new subsets scored, after which a walk takes no further step
 HILL_STARTS = 3

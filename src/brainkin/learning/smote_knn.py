@@ -55,11 +55,8 @@ class SmoteKnn:
 
     def choose(self, features: Features, training: Training, *, subsets: bool) -> tuple[Subset, int, dict]:
         """The subset (or else all features) and the k with the best val(P) inside these rows."""
-        board, pool, smallest = (
-            Validation(self, features, training).board,
-            range(features.count),
-            smallest_subset(features.count),
-        )
+        board = Validation(self, features, training).board
+        pool, smallest = range(features.count), smallest_subset(features.count)
         if not subsets:
             how, candidates = "none", [tuple(pool)]
         elif features.count <= search.EXHAUSTIVE_LIMIT:

@@ -52,11 +52,14 @@ def self_smooth(
     root_degree, eigenvalues, vectors = normalised_spectrum(affinity, wanted[0] if len(wanted) == 1 else None)
     basis = root_degree[:, None] * vectors
     powers = (eigenvalues.astype(complex) ** (1 + np.asarray(steps)[:, None])).real
-    return np.stack(
-        [(basis[rows] * power) @ basis.T if p else affinity[rows] for p, power in zip(steps, powers, strict=True)]
-    )
+    smoothed = np.empty((len(steps), len(wanted), len(affinity)))
+    for at, (p, power) in enumerate(zip(steps, powers, strict=True)):
+        smoothed[at] = (basis[rows] * power) @ basis.T if p else affinity[rows]
+    return smoothed
 
 
 def without_rounding_noise(smoothed: np.ndarray) -> np.ndarray:
-    """Zero the entries whose order would be decided by rounding error."""
-    return np.where(smoothed < NEGLIGIBLE * smoothed.max(axis=(-2, -1), keepdims=True), 0, smoothed)
+    """Zero, in place, the entries whose order would be decided by rounding error."""
+    for matrix in smoothed:
+        matrix[matrix < NEGLIGIBLE * matrix.max()] = 0
+    return smoothed

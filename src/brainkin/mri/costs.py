@@ -2,17 +2,29 @@
 
 import math
 
-PREPARATION_SECONDS = 2.5
+from brainkin.imaging.grid import template_crop
+from brainkin.mri.store import PairStore
+from brainkin.schemes import feature_names, pair_shape
+from brainkin.settings import Mri
+
+PREPARATION_SECONDS = 2.0
 REGISTRATION_SECONDS_PER_MEGAVOXEL = {"native": 0.16, "ants": 150.0}
 COMPOSITION_SECONDS_PER_MEGAVOXEL = 0.005
 PAIR_OVERHEAD_SECONDS = 0.0003
-SCAN_BYTES_PER_VOXEL = 0.9
+SCAN_BYTES_PER_VOXEL = 1.4
 FIELD_BYTES_PER_VOXEL = 1.0
 
 # A job is long enough to make start-up a small share, and short enough to spread over cores and to retry.
+WORTH_SPLITTING_SECONDS = 2
 SHORTEST_JOB_SECONDS = 15
 LONGEST_JOB_SECONDS = 900
 USUAL_JOBS = 16
+SCANS_PER_BATCH = 20
+ATLAS_BATCHES = 2
+
+
+def crop_voxels(mri: Mri) -> int:
+    return math.prod(template_crop(mri.margin, mri.voxel_size).shape)
 
 
 def pair_seconds(engine: str, route: str, voxels: float) -> float:
@@ -20,10 +32,33 @@ def pair_seconds(engine: str, route: str, voxels: float) -> float:
     return rate * voxels / 1e6 + PAIR_OVERHEAD_SECONDS
 
 
+def study_seconds(mri: Mri, route: str, n_scans: int) -> float:
+    engine, voxels = mri.registration.engine, crop_voxels(mri)
+    per_scan = PREPARATION_SECONDS if mri.uses_mni else 0
+    if route == "template":
+        per_scan += pair_seconds(engine, "direct", voxels)
+    return n_scans * per_scan + math.comb(n_scans, 2) * pair_seconds(engine, route, voxels)
+
+
+def study_bytes(mri: Mri, route: str, n_scans: int) -> float:
+    per_voxel = SCAN_BYTES_PER_VOXEL + (FIELD_BYTES_PER_VOXEL if route == "template" else 0)
+    scans_and_matrices = n_scans * crop_voxels(mri) * per_voxel + n_scans**2 * 8 * (len(feature_names(mri.scheme)) + 2)
+    copies = 2 if mri.methods else 1  # The model has its own.
+    return copies * scans_and_matrices + math.comb(n_scans, 2) * PairStore.record_bytes(pair_shape(mri.scheme))
+
+
 def job_count(n_tasks: int, seconds_each: float) -> int:
     """One job for each task that takes minutes; otherwise an even number of batches, to keep two cores busy."""
     if seconds_each > 60:
         return n_tasks
     seconds = n_tasks * seconds_each
+    if seconds < WORTH_SPLITTING_SECONDS:
+        return min(n_tasks, 1)
     count = max(min(int(seconds / SHORTEST_JOB_SECONDS), USUAL_JOBS), math.ceil(seconds / LONGEST_JOB_SECONDS))
-    return min(count + count % 2 if count > 1 else count, n_tasks)
+    return min(count + count % 2, n_tasks)
+
+
+def scan_batches(mri: Mri, n_scans: int) -> int:
+    """Enough scans in a batch that importing ANTs is a small share, and an even count to keep two cores busy."""
+    size = SCANS_PER_BATCH if mri.uses_mni or mri.segment else 10 * SCANS_PER_BATCH
+    return 1 if n_scans < 6 else 2 * math.ceil(n_scans / (2 * size))

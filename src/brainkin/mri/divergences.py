@@ -21,10 +21,6 @@ class Divergences:
     structures: np.ndarray
     volumes: np.ndarray  # N × structure, in mm³ after alignment
 
-    @property
-    def is_overlap(self) -> np.ndarray:
-        return np.char.startswith(self.features, "overlap_")
-
     def of(self, ids: np.ndarray) -> "Divergences":
         """These subjects, in this order."""
         if np.array_equal(ids, self.subjects):

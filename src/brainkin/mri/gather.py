@@ -6,8 +6,7 @@ import numpy as np
 
 from brainkin.mri.divergences import Divergences
 from brainkin.mri.pairs import Pairs
-from brainkin.schemes import DIVERGENCES, feature_names
-from brainkin.similarity.measures import MEASURES
+from brainkin.schemes import DIVERGENCES, MEASURES, feature_names
 
 
 def gather(pairs: Pairs) -> Divergences:
@@ -26,7 +25,7 @@ def gather(pairs: Pairs) -> Divergences:
         registered_dice=table[MEASURES.index("registered_dice")].mean(axis=0, dtype=float),
         folded_voxels=table[MEASURES.index("folded_voxels")].sum(axis=0).astype(np.int32),
         structures=np.array(structures),
-        volumes=np.array([scan["volumes"] for scan in pairs.scans]),
+        volumes=np.array([scan.volumes for scan in pairs.scans]),
     )
-    by_id = by_content.of(np.array([entry["digest"] for entry in pairs.entries]))
-    return replace(by_id, subjects=np.array([entry["id"] for entry in pairs.entries]))
+    by_id = by_content.of(np.array([entry.digest for entry in pairs.entries]))
+    return replace(by_id, subjects=np.array([entry.id for entry in pairs.entries]))

@@ -3,7 +3,6 @@
 import glob
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from brainkin.cohort.cells import identity
 from brainkin.cohort.people import Cohort
@@ -24,20 +23,19 @@ class Source:
     person: str = ""
 
     @property
-    def files(self) -> list[Path]:
-        return [path for path in (self.t1w, self.labels, self.mask) if path]
+    def files_by_kind(self) -> dict[str, Path]:
+        return {kind: path for kind in ("t1w", "labels", "mask") if (path := getattr(self, kind))}
 
-    @classmethod
-    def from_json(cls, row: dict[str, Any]) -> "Source":
-        labels, mask = (row[key] and Path(row[key]) for key in ("labels", "mask"))
-        return cls(row["id"], Path(row["t1w"]), labels, mask, row["person"])
+    @property
+    def files(self) -> list[Path]:
+        return list(self.files_by_kind.values())
 
 
 def with_scans(cohort: Cohort, mri: Mri) -> Cohort:
     """Leave out the rows that lack a cell which the patterns need."""
-    columns = [cohort.table[name] for pattern in mri.patterns.values() for name in PLACEHOLDER.findall(pattern)]
+    columns = cohort.table.require(mri.pattern_columns)
     blanks = [next((column.name for column in columns if not column.cells[row]), "") for row in range(len(cohort))]
-    return cohort.without([blank and f"no scan (blank {blank})" for blank in blanks])
+    return cohort.without([f"no scan (blank {blank})" if blank else "" for blank in blanks])
 
 
 def find_sources(cohort: Cohort, mri: Mri, folders: list[Path], problems: Problems) -> list[Source]:
@@ -53,9 +51,7 @@ def find_atlases(path: Path) -> list[Source]:
     """Paths start at the table. Its optional person or participant_id column says whose each atlas is."""
     table = read_table(path, ("t1w", "labels"))
     if len(table) > MAX_ATLASES:
-        raise InputError(
-            f"{path} lists {len(table)} atlases, past the limit of {MAX_ATLASES}. Keep a varied few dozen."
-        )
+        raise InputError(f"{path} lists {len(table)} atlases, past the limit of {MAX_ATLASES}. Keep a varied few.")
 
     def locate(pattern: str, row: int) -> Path:
         return _locate(pattern, table, row, [path.parent])

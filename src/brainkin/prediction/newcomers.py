@@ -5,15 +5,16 @@ from pathlib import Path
 
 import numpy as np
 
-from brainkin.biomarkers.panel import encode, unknown_levels
+from brainkin.biomarkers.encoding import encode, unknown_levels
 from brainkin.cohort import cells as text
-from brainkin.cohort.people import Cohort, read_cohort
+from brainkin.cohort.assembly import read_cohort
+from brainkin.cohort.people import Cohort
 from brainkin.cohort.reading import read_table
 from brainkin.cohort.table import Table
 from brainkin.errors import InputError, Problems
 from brainkin.mri.sources import Source, find_sources, with_scans
 from brainkin.progress import log
-from brainkin.settings import PLACEHOLDER, Columns, Mri, Settings
+from brainkin.settings import Columns, Mri, Settings
 from brainkin.study.model import Model
 
 
@@ -25,31 +26,25 @@ class Newcomers:
 
 
 def read_newcomers(model: Model, path: Path) -> Newcomers:
-    problems, names = Problems(), model.panel.names if "biomarkers" in model.studies else []
-    table = read_table(path, [*model.settings.column_names, *names, "participant_id", "t1w"])
-    cohort = read_cohort(_settings_for(model, path, table, names), problems, classify=False)
+    problems = Problems()
+    features = model.panel.names if "biomarkers" in model.studies else []
+    table = read_table(path, [*model.settings.column_names, *features, "participant_id", "t1w"])
+    cohort = read_cohort(_settings_for(model, table, features), problems, table, classify=False)
     problems.add(*_already_seen(model, cohort))
-    biomarkers = _biomarkers(model, cohort, problems) if names else {}
-    sources = []
-    if "mri" in model.studies and model.settings.mri:
-        sources = _sources(
-            model.settings.mri, cohort, [path.parent.absolute(), model.settings.folder], biomarkers, problems
-        )
-    if not problems.found:
-        known = {*biomarkers, *(source.id for source in sources)}
-        needs = ["a scan"] * ("mri" in model.studies) + [f"the columns {', '.join(names[:12])}"] * bool(names)
-        problems.add(
-            *(
-                f"{name} has nothing to classify by. Give {' or '.join(needs)}."
-                for name in cohort.ids
-                if name not in known
-            )
-        )
+    biomarkers = _biomarkers(model, cohort, problems) if features else {}
+    folders = [path.parent.absolute(), model.settings.folder]
+    sources = _sources(model.mri, cohort, folders, biomarkers, problems) if "mri" in model.studies else []
     problems.raise_any()
+    measured = {*biomarkers, *(source.id for source in sources)}
+    needs = ["a scan"] if "mri" in model.studies else []
+    if features:
+        needs.append(f"the columns {', '.join(features[:12])}")
+    if blank := [name for name in cohort.ids if name not in measured]:
+        raise InputError(*(f"{name} has nothing to classify by. Give {' or '.join(needs)}." for name in blank))
     return Newcomers(cohort, biomarkers, sources)
 
 
-def _settings_for(model: Model, path: Path, table: Table, features: list[str]) -> Settings:
+def _settings_for(model: Model, table: Table, features: list[str]) -> Settings:
     """The study's way of reading tables, less whatever this table has no column for. No row is selected away."""
     settings = model.settings
     roles = {role: name for role, name in settings.columns.model_dump().items() if name in table and role != "class"}
@@ -60,7 +55,6 @@ def _settings_for(model: Model, path: Path, table: Table, features: list[str]) -
     ]
     is_joined = bool(joins) and 0 < sum(name in table for name in features) < len(features)
     changes = {
-        "participants": path,
         "columns": Columns.model_validate(roles),
         "select": {},
         "ignore": [name for name in settings.ignore if name in table and is_joined],
@@ -107,14 +101,9 @@ def _sources(
     mri: Mri, cohort: Cohort, folders: list[Path], biomarkers: dict[str, np.ndarray], problems: Problems
 ) -> list[Source]:
     """By the study's patterns, unless the table has its own t1w, labels or mask columns."""
-    own = {
-        key: f"{{{key}}}"
-        for key, pattern in mri.patterns.items()
-        if key in cohort.table and f"{{{key}}}" not in pattern
-    }
-    mri = mri.model_copy(update=own)
-    columns = [name for pattern in mri.patterns.values() for name in PLACEHOLDER.findall(pattern)]
-    if absent := [name for name in columns if name not in cohort.table]:
+    own = [kind for kind, pattern in mri.patterns.items() if kind in cohort.table and f"{{{kind}}}" not in pattern]
+    mri = mri.model_copy(update={kind: f"{{{kind}}}" for kind in own})
+    if absent := [name for name in mri.pattern_columns if name not in cohort.table]:
         if biomarkers and "t1w" not in cohort.table:
             return []
         raise InputError(f"{cohort.table.name} lacks the columns {', '.join(absent)}, by which the model finds a scan.")

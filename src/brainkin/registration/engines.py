@@ -9,8 +9,11 @@ import numpy as np
 VERSIONS = {"native": 1, "ants": 1}
 
 
+Fields = tuple[np.ndarray, np.ndarray]
+
+
 class Engine(Protocol):
-    def __call__(self, first: np.ndarray, second: np.ndarray, voxel_size: float) -> tuple[np.ndarray, np.ndarray]:
+    def __call__(self, first: np.ndarray, second: np.ndarray, voxel_size: float) -> Fields:
         """Register two uint8 images of one shape.
 
         Returns two (3, x, y, z) displacement fields in millimetres: from each voxel of `first` to its match in

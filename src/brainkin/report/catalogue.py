@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 
 from brainkin import papers
 from brainkin.cohort.classes import usual_name
+from brainkin.inputs.checked import Inputs
 from brainkin.learning.search import EXHAUSTIVE_LIMIT
-from brainkin.study.inputs import Inputs
 
 STUDY_TITLES = {"mri": "MRI study", "biomarkers": "Biomarker study", "fused": "MRI and biomarkers together"}
 
@@ -150,21 +150,21 @@ BIOMARKERS = [
         needs="ranking",
     ),
     Exhibit(
-        "biomarker_figures",
+        "search_figures",
         "search_paths",
         "The path of each search",
         "After the biomarker paper's Figure 6. Each column is a step, and dots are the features then in the subset.",
         needs="ranking",
     ),
     Exhibit(
-        "biomarker_figures",
+        "search_figures",
         "best_and_worst",
         "The best and the worst subset of each size",
         "The biomarker paper's Figure 7: percent of each true class (rows), over the ten validation splits.",
         needs="whole_ranking",
     ),
     Exhibit(
-        "biomarker_figures",
+        "plane_figures",
         "densities",
         "Class densities and decision regions",
         "The biomarker paper's Figure 1, on the two features that best part the first class from the last.",
@@ -172,7 +172,7 @@ BIOMARKERS = [
         shows_people=True,
     ),
     Exhibit(
-        "biomarker_figures",
+        "plane_figures",
         "regions_by_k",
         "Decision regions against k",
         "The biomarker paper's Figure 2, with equal classes of up to 50. Shading is the share of the vote.",
@@ -180,7 +180,7 @@ BIOMARKERS = [
         shows_people=True,
     ),
     Exhibit(
-        "biomarker_figures",
+        "plane_figures",
         "regions_by_imbalance",
         "Decision regions against imbalance",
         "The biomarker paper's Figure 3, at k = 5. A class that loses rows loses ground.",
@@ -188,7 +188,7 @@ BIOMARKERS = [
         shows_people=True,
     ),
     Exhibit(
-        "biomarker_figures",
+        "plane_figures",
         "smote",
         "What SMOTE adds",
         "The biomarker paper's Figures 4 and 5. Crosses are synthetic, and d is the Bhattacharyya distance between "

@@ -11,9 +11,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from brainkin.files import atomic
+from brainkin.inputs.checked import Inputs
 from brainkin.report.catalogue import exhibits
 from brainkin.report.findings import Findings
-from brainkin.study.inputs import Inputs
 
 WIDTH_INCHES = 8.5
 # Okabe and Ito's colours, which readers with colour blindness can tell apart.
@@ -58,22 +58,13 @@ def draw_confusion(
 ) -> None:
     shares = confusion / np.maximum(confusion.sum(axis=1, keepdims=True), 1)
     ticks, labels = np.arange(len(names)), [short(name, 9) for name in names]
-    axes.pcolormesh(
-        np.arange(len(names) + 1) - 0.5, np.arange(len(names) + 1) - 0.5, shares, cmap="Blues", vmin=0, vmax=1
-    )
+    edges = np.arange(len(names) + 1) - 0.5
+    axes.pcolormesh(edges, edges, shares, cmap="Blues", vmin=0, vmax=1)
     for (row, column), share in np.ndenumerate(shares):
         text = f"{100 * share:.0f}" if as_percent else f"{confusion[row, column]}"
         axes.text(column, row, text, ha="center", va="center", color="white" if share > 0.55 else "black")
-    axes.set(
-        xticks=ticks,
-        yticks=ticks,
-        xticklabels=labels,
-        yticklabels=labels,
-        aspect="equal",
-        ylim=(len(names) - 0.5, -0.5),
-    )
-    axes.set_title(
-        "\n".join(textwrap.wrap(title, 24, max_lines=4, placeholder=" …")), fontsize=7.5 if as_percent else 9
-    )
+    axes.set(xticks=ticks, yticks=ticks, xticklabels=labels, yticklabels=labels, aspect="equal", ylim=edges[[-1, 0]])
+    lines = textwrap.wrap(title, 24, max_lines=4, placeholder=" …")
+    axes.set_title("\n".join(lines), fontsize=7.5 if as_percent else 9)
     axes.tick_params(length=0, labelsize=8)
     axes.spines[:].set_visible(False)

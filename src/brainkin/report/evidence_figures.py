@@ -28,9 +28,8 @@ def accuracy(found: Findings) -> Figure:
 
 
 def confusion(found: Findings) -> Figure:
-    figure, grid = panels(
-        len(found.summary), 4 if found.design.n_classes <= 4 else 2, 2.1 if found.design.n_classes <= 4 else 4
-    )
+    columns, height = (4, 2.1) if found.design.n_classes <= 4 else (2, 4.0)
+    figure, grid = panels(len(found.summary), columns, height)
     for axes, (method, figures) in zip(grid, found.summary.items(), strict=True):
         draw_confusion(axes, np.array(figures["confusion"]), found.class_names, found.title(method))
         axes.set_xlabel("Predicted", fontsize=8)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from brainkin import papers
-from brainkin.biomarkers.panel import OR
+from brainkin.biomarkers.encoding import OR
 from brainkin.report.catalogue import has_papers_classes
 from brainkin.report.findings import Findings
 from brainkin.report.sheets import Sheet, percent, probability, span
@@ -15,16 +15,10 @@ from brainkin.report.sheets import Sheet, percent, probability, span
 
 def results(found: Findings) -> Sheet:
     def row(title: str, figures: dict[str, Any]) -> list[Any]:
-        interval = (
-            span(figures["conditional_intervals"]["balanced_accuracy"]) if "conditional_intervals" in figures else ""
-        )
-        scores = [
-            percent(figures["balanced_accuracy"]),
-            interval,
-            percent(figures["accuracy"]),
-            percent(figures["auc"]),
-        ]
-        return [title, figures["n"], *scores, probability(figures.get("p_value"))]
+        intervals = figures.get("conditional_intervals")
+        balanced = [percent(figures["balanced_accuracy"]), span(intervals["balanced_accuracy"]) if intervals else ""]
+        others = [percent(figures["accuracy"]), percent(figures["auc"]), probability(figures.get("p_value"))]
+        return [title, figures["n"], *balanced, *others]
 
     rows = []
     for method, figures in found.summary.items():
@@ -62,31 +56,27 @@ def demographics(found: Findings) -> Sheet:
     if len(set(design.people)) < len(design.people):
         rows.append(["Rows", *(member.sum() for member in members), ""])
     for sex in np.setdiff1d(design.sex, [""]):
-        rows.append(
-            [
-                f"Sex {sex}",
-                *((design.sex[member] == sex).sum() for member in members),
-                probability(found.class_difference(design.sex)),
-            ]
-        )
+        counts = [(design.sex[member] == sex).sum() for member in members]
+        rows.append([f"Sex {sex}", *counts, probability(found.class_difference(design.sex))])
     for name, values in _measures(found):
-        rows.append(
-            [
-                name,
-                *(_mean_and_deviation(values[member]) for member in members),
-                probability(found.class_difference(values)),
-            ]
-        )
+        moments = [_mean_and_deviation(values[member]) for member in members]
+        rows.append([name, *moments, probability(found.class_difference(values))])
     if found.study != "biomarkers" or not has_papers_classes(found.inputs, found.study):
         return Sheet(["", *found.class_names, "p"], rows)
+    published = _published_demographics()
+    rows = [row + published.get(papers.usual_biomarker(row[0]), [""] * 3) for row in rows]
+    return Sheet(["", *found.class_names, "p", *(f"Published {name}" for name in papers.CLASSES)], rows)
+
+
+def _published_demographics() -> dict[str, list[str]]:
+    """The biomarker paper's Table 1, by the names of our rows in upper case."""
     published = {
         name.upper(): [f"{mean:.2f} ± {sd:.2f}" for mean, sd in moments]
         for name, moments in papers.BIOMARKER_TABLE_1.items()
     }
-    published |= {"PEOPLE": [str(sum(counts)) for counts in papers.MALE_AND_FEMALE], "PTEDUCAT": published["EDUCATION"]}
     published |= {f"SEX {sex}": [str(counts[at]) for counts in papers.MALE_AND_FEMALE] for at, sex in enumerate("MF")}
-    rows = [row + published.get(papers.usual_biomarker(row[0]), [""] * 3) for row in rows]
-    return Sheet(["", *found.class_names, "p", *(f"Published {name}" for name in papers.CLASSES)], rows)
+    people = [str(sum(counts)) for counts in papers.MALE_AND_FEMALE]
+    return published | {"PEOPLE": people, "PTEDUCAT": published["EDUCATION"]}
 
 
 def _measures(found: Findings) -> Iterator[tuple[str, np.ndarray]]:
@@ -94,9 +84,8 @@ def _measures(found: Findings) -> Iterator[tuple[str, np.ndarray]]:
     if np.isfinite(cohort.age).any():
         yield "Age", cohort.age
     if found.study == "mri":
-        yield from zip(
-            (f"{name}, mm³" for name in found.divergences.structures), found.divergences.volumes.T, strict=True
-        )
+        for name, volumes in zip(found.divergences.structures, found.divergences.volumes.T, strict=True):
+            yield f"{name}, mm³", volumes
     elif found.study == "biomarkers" and panel:
         names = (panel.names[feature] for feature in panel.features.feature_of_column)
         for name, level, values in zip(names, panel.levels, panel.features.values.T, strict=True):

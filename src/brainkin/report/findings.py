@@ -10,11 +10,13 @@ from scipy import stats
 
 from brainkin.evaluation.design import Design
 from brainkin.evaluation.outcomes import Outcome
-from brainkin.files import read_json
+from brainkin.files import read_json, read_record
 from brainkin.imaging.prepared import PreparedScan
+from brainkin.inputs.checked import Inputs
+from brainkin.mri.cache import Entry, ScanCache
 from brainkin.mri.divergences import Divergences
 from brainkin.report.catalogue import Exhibit
-from brainkin.study.inputs import Inputs
+from brainkin.study.preparing import PreparedStudy, scan_cache
 from brainkin.study.results import load_outcomes
 from brainkin.subsets import ALL
 
@@ -81,11 +83,13 @@ class Findings:
         return Divergences.load(self.inputs.layout.divergences).of(self.design.ids)
 
     @cached_property
-    def _scan_files(self) -> dict[str, str]:
-        return {entry["id"]: entry["file"] for entry in read_json(self.inputs.layout.prepared_scans)["entries"]}
+    def _scans(self) -> tuple[ScanCache, dict[str, Entry]]:
+        study = read_record(self.inputs.layout.prepared_scans, PreparedStudy)
+        return scan_cache(self.inputs.layout, study.mri), {entry.id: entry for entry in study.entries}
 
     def scan(self, row: int) -> PreparedScan:
-        return PreparedScan.load(self.inputs.layout.scan_cache / self._scan_files[self.design.ids[row]])
+        cache, entries = self._scans
+        return cache.load(entries[self.design.ids[row]])
 
     @cached_property
     def scan_quality(self) -> tuple[np.ndarray, np.ndarray]:

@@ -4,7 +4,7 @@ from brainkin import __version__
 from brainkin.learning.search import EXHAUSTIVE_LIMIT
 from brainkin.report.findings import Findings
 from brainkin.report.narrative import listed
-from brainkin.settings import Biomarkers, Mri
+from brainkin.settings import Biomarkers, Mri, Registration
 
 REFERENCES = {
     "Avants et al. 2008": "Symmetric diffeomorphic image registration with cross-correlation. "
@@ -31,10 +31,6 @@ SAMPLINGS = {
     "borderline_smote": "Borderline-SMOTE (Han et al. 2005)",
     "undersample": "random undersampling",
     "none": "no resampling",
-}
-SEGMENTED = {
-    True: "Structures were labelled by joint label fusion of registered atlases (Wang et al. 2013).",
-    False: "Structures were labelled by an external program.",
 }
 COMPARISONS = {
     "sso_published": "SSO with the paper's printed kernels and unweighted votes",
@@ -75,23 +71,28 @@ def cited(paragraphs: list[str]) -> dict[str, str]:
 
 
 def _imaging(mri: Mri) -> list[str]:
-    engine = "ANTs SyN" if mri.registration.engine == "ants" else "brainkin's implementation of SyN"
-    template = "the study's own template" if mri.registration.template else "the MNI template"
-    what = (
-        "Every pair of scans was registered"
-        if mri.registration.route == "direct"
-        else f"Every scan was registered to {template}"
-    )
+    sentences = [f"A sample of {mri.draw.per_class} people a class was drawn at random."] if mri.draw else []
+    if mri.atlas_table:
+        sentences.append("Structures were labelled by joint label fusion of registered atlases (Wang et al. 2013).")
+    elif mri.segment:
+        sentences.append("Structures were labelled by an external program.")
     return [
-        *([f"A sample of {mri.draw.per_class} people a class was drawn at random."] if mri.draw else []),
-        *([SEGMENTED[bool(mri.segment.atlases)]] if mri.segment else []),
+        *sentences,
         f"Scans were {ALIGNMENTS[mri.align]}, resampled to {mri.voxel_size:g} mm, and cropped to the structures "
         f"with a margin of {mri.margin:g} mm.",
-        f"{what} by {engine} with local cross-correlation (Avants et al. 2008)"
-        + ("." if mri.registration.route == "direct" else ", and each pair's field was found by composition."),
+        _registration(mri.registration),
         f"For each of {listed([name.replace('_', ' ') for name in mri.scheme])}, the features were the Dice overlap "
         "after aligning centroids, and the curvature and diffusion of the displacement field (Iglesias et al. 2011).",
     ]
+
+
+def _registration(settings: Registration) -> str:
+    engine = "ANTs SyN" if settings.engine == "ants" else "brainkin's implementation of SyN"
+    how = f"by {engine} with local cross-correlation (Avants et al. 2008)"
+    if settings.route == "direct":
+        return f"Every pair of scans was registered {how}."
+    template = "the study's own template" if settings.template else "the MNI template"
+    return f"Every scan was registered to {template} {how}, and each pair's field was found by composition."
 
 
 def _pairwise(mri: Mri, methods: list[str]) -> list[str]:

@@ -18,9 +18,9 @@ def listed(words: list[str]) -> str:
 
 
 def headline(found: Findings) -> str:
-    lead = found.summary[found.lead]
+    lead, people = found.summary[found.lead], "simulated people" if found.inputs.is_simulated else "people"
     return (
-        f"Among {lead['n']:,} {'simulated ' * found.inputs.is_simulated}people, {found.title(found.lead)} told "
+        f"Among {lead['n']:,} {people}, {found.title(found.lead)} told "
         f"{listed(found.class_names)} apart with a balanced accuracy of {percent(lead['balanced_accuracy'])}% "
         f"(conditional 95% interval {span(lead['conditional_intervals']['balanced_accuracy'])}). "
         f"Guessing would give {percent(1 / found.design.n_classes)}%."

@@ -11,22 +11,24 @@ import numpy as np
 from PIL import Image
 
 from brainkin import __version__
+from brainkin.cohort.people import kind_of_reason
 from brainkin.files import write_text
+from brainkin.inputs.checked import Inputs
 from brainkin.report import methods_text, narrative
 from brainkin.report.catalogue import STUDY_TITLES, Exhibit, exhibits
 from brainkin.report.findings import Findings
 from brainkin.report.pictures import overlay
 from brainkin.report.sheets import Sheet, write_sheet
-from brainkin.study.inputs import Inputs
 
 # Longer lists are left to the TSV files, so that the page stays quick to open.
 MOST_ROWS = 2_000
 NEIGHBOURS_SHOWN = 10
+FIGURE_LIKE = re.compile(r"[-−<\d][-−\d.±% ]*((to|of) [−\d.]+)?")
 
 
 def write_report(inputs: Inputs) -> None:
     studies = [_study(Findings(inputs, study)) for study in inputs.methods]
-    reasons = Counter((study, reason.partition(" is ")[0]) for _, study, reason in inputs.excluded)
+    reasons = Counter((study, kind_of_reason(reason)) for _, study, reason in inputs.excluded)
     content = {
         "studies": studies,
         "is_simulated": inputs.is_simulated,
@@ -45,9 +47,7 @@ def write_report(inputs: Inputs) -> None:
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
     )
-    environment.tests["figure_like"] = lambda cell: bool(
-        re.fullmatch(r"[-−<\d][-−\d.±% ]*((to|of) [−\d.]+)?", str(cell))
-    )
+    environment.tests["figure_like"] = lambda cell: bool(FIGURE_LIKE.fullmatch(str(cell)))
     for path, shows_people in ((inputs.layout.report, True), (inputs.layout.shareable_report, False)):
         write_text(path, environment.get_template("report.html").render(content, shows_people=shows_people))
 
@@ -77,16 +77,11 @@ def _content(found: Findings, exhibit: Exhibit) -> Sheet | str:
 
 def _neighbours(found: Findings) -> Sheet:
     ids, names, classes = found.design.ids, found.design.class_names, found.design.classes
-    rows = [
-        [
-            ids[row],
-            names[classes[row]],
-            names[predicted],
-            ", ".join(f"{ids[n]} ({names[classes[n]]})" for n in nearest[:NEIGHBOURS_SHOWN]),
-        ]
-        for fold in found.outcome(found.lead).by_repeat()[0].folds
-        for row, predicted, nearest in zip(fold["rows"], fold["predicted"], fold["neighbours"], strict=True)
-    ]
+    rows = []
+    for fold in found.outcome(found.lead).by_repeat()[0].folds:
+        for row, predicted, nearest in zip(fold["rows"], fold["predicted"], fold["neighbours"], strict=True):
+            named = ", ".join(f"{ids[n]} ({names[classes[n]]})" for n in nearest[:NEIGHBOURS_SHOWN])
+            rows.append([ids[row], names[classes[row]], names[predicted], named])
     return Sheet(["Id", "True", "Predicted", "Neighbours, nearest first"], sorted(rows))
 
 
@@ -95,7 +90,7 @@ def _scans(found: Findings) -> list[dict[str, Any]]:
     (medians, is_outlier), scans = found.scan_quality, []
     for row in np.argsort(medians, kind="stable").tolist():
         picture = io.BytesIO()
-        Image.fromarray(overlay(found.scan(row))).save(picture, "JPEG", quality=70, subsampling=0)
+        Image.fromarray(overlay(found.scan(row).cut_to_region())).save(picture, "JPEG", quality=70, subsampling=0)
         address = _data_address("image/jpeg", picture.getvalue())
         scans.append(
             {"id": found.design.ids[row], "dice": medians[row], "is_outlier": is_outlier[row], "picture": address}

@@ -10,44 +10,42 @@ from brainkin.schemes import side_and_organ
 ORGAN_COLOURS = {"hippocampus": (0, 190, 130), "caudate": (60, 150, 240), "putamen": (235, 85, 60)}
 OTHER_COLOUR = (240, 200, 50)
 VIEW_PIXELS = 150
+GAP_PIXELS = 2
 # The camera's axes (down the picture, across it, and away), tilted from straight above towards the front.
 CAMERA = Rotation.from_euler("x", -35, degrees=True).as_matrix() @ np.array([[0, 1, 0], [-1, 0, 0], [0, 0, -1]])
 
 
 def palette(scan: PreparedScan) -> np.ndarray:
     """A colour for each label value."""
-    return np.array(
-        [(255, 255, 255), *(ORGAN_COLOURS.get(side_and_organ(name)[1], OTHER_COLOUR) for name in scan.structures)]
-    )
+    colours = [ORGAN_COLOURS.get(side_and_organ(name)[1], OTHER_COLOUR) for name in scan.structures]
+    return np.array([(255, 255, 255), *colours])
 
 
 def centre_of(scan: PreparedScan, structure: int) -> np.ndarray:
     """The structure's own voxel that lies nearest its centroid."""
-    voxels = np.argwhere(scan.labels == structure + 1)
+    voxels = np.column_stack(np.unravel_index(np.flatnonzero(scan.labels == structure + 1), scan.labels.shape))
     return voxels[((voxels - voxels.mean(axis=0)) ** 2).sum(axis=1).argmin()]
 
 
 def overlay(scan: PreparedScan) -> np.ndarray:
     """Sagittal and coronal slices through the first structure and an axial one through the last, with outlines."""
-    zoom, first, last = (
-        max(2, round(2 * scan.voxel_size)),
-        centre_of(scan, 0),
-        centre_of(scan, len(scan.structures) - 1),
-    )
-    views = []
-    for axis, at in enumerate((first[0], first[1], last[2])):
-        image, labels = (np.rot90(volume.take(at, axis)) for volume in (scan.image, scan.labels))
-        grey, labels = (
-            ndimage.zoom(image, zoom, order=1, grid_mode=True, mode="nearest"),
-            labels.repeat(zoom, 0).repeat(zoom, 1),
-        )
-        is_edge = (labels > 0) & (ndimage.minimum_filter(labels, 3) != ndimage.maximum_filter(labels, 3))
-        views.append(np.where(is_edge[..., None], palette(scan)[labels], grey[..., None]))
-    height = max(map(len, views))
-    padded = [
-        np.pad(view, (((height - len(view)) // 2, (height - len(view) + 1) // 2), (0, 2), (0, 0))) for view in views
-    ]
-    return np.hstack(padded).astype(np.uint8)
+    first, last = centre_of(scan, 0), centre_of(scan, len(scan.structures) - 1)
+    views = [_outlined_slice(scan, axis, at) for axis, at in enumerate((first[0], first[1], last[2]))]
+    picture = np.zeros((max(map(len, views)), sum(view.shape[1] + GAP_PIXELS for view in views), 3), np.uint8)
+    left = 0
+    for view in views:
+        top = (len(picture) - len(view)) // 2
+        picture[top : top + len(view), left : left + view.shape[1]] = view
+        left += view.shape[1] + GAP_PIXELS
+    return picture
+
+
+def _outlined_slice(scan: PreparedScan, axis: int, at: int) -> np.ndarray:
+    zoom = max(2, round(2 * scan.voxel_size))
+    grey = ndimage.zoom(np.rot90(scan.image.take(at, axis)), zoom, order=1, grid_mode=True, mode="nearest")
+    labels = np.rot90(scan.labels.take(at, axis)).repeat(zoom, 0).repeat(zoom, 1)
+    is_edge = (labels > 0) & (ndimage.minimum_filter(labels, 3) != ndimage.maximum_filter(labels, 3))
+    return np.where(is_edge[..., None], palette(scan)[labels], grey[..., None])
 
 
 def rendering(scan: PreparedScan) -> np.ndarray:
@@ -61,9 +59,8 @@ def rendering(scan: PreparedScan) -> np.ndarray:
     surface = to_voxels @ np.array([rows, columns, depth]) + offset[:, None]
     normals = CAMERA.T @ [ndimage.map_coordinates(slope, surface, order=1) for slope in np.gradient(solid)]
     light = np.array([0.35, 0.35, 0.87]) @ normals / np.maximum(np.linalg.norm(normals, axis=0), 1e-9)
-    labels = ndimage.map_coordinates(
-        np.where(scan.labels, scan.labels, ndimage.maximum_filter(scan.labels, 3)), surface, order=0
-    )
+    widened = np.where(scan.labels, scan.labels, ndimage.maximum_filter(scan.labels, 3))
+    labels = ndimage.map_coordinates(widened, surface, order=0)
     picture = np.full((VIEW_PIXELS, VIEW_PIXELS, 3), 255, np.uint8)
     picture[rows, columns] = palette(scan)[labels] * (0.3 + 0.7 * np.clip(light, 0, 1))[:, None]
     return picture

@@ -25,9 +25,8 @@ class Plane:
         values = median_imputer(panel.features.values)(panel.features.values)[:, numeric]
         ends = np.isin(classes, (0, classes.max()))
         best = Scatter.of(z_scores(values)(values)[ends], classes[ends]).stepwise_order(np.arange(len(numeric)), 2)
-        return cls(
-            [panel.names[panel.features.feature_of_column[at]] for at in numeric[best]], values[:, best], classes
-        )
+        names = [panel.names[feature] for feature in panel.features.feature_of_column[numeric[best]]]
+        return cls(names, values[:, best], classes)
 
     @property
     def scale(self) -> np.ndarray:

@@ -48,7 +48,8 @@ def probability(p: float | None) -> str:
 def write_sheet(layout: Layout, exhibit: Exhibit, sheet: Sheet, is_simulated: bool) -> None:
     write_tsv(layout.table(exhibit.name, "tsv"), sheet.header, sheet.rows, simulated=is_simulated)
     lines = [" & ".join(map(_latex, row)) + r" \\" for row in (sheet.header, *sheet.rows)]
-    caption = _latex(f"{'Simulated data. ' * is_simulated}{exhibit.title}. {exhibit.caption}")
+    mark = "Simulated data. " if is_simulated else ""
+    caption = _latex(f"{mark}{exhibit.title}. {exhibit.caption}")
     opening = [
         r"\begin{table}",
         r"\centering\small",

@@ -1,8 +1,10 @@
-"""Multi-atlas segmentation on the native engine."""
+"""Multi-atlas segmentation on the native engine, at 1 mm in the template's space."""
 
 import numpy as np
 from scipy import ndimage
 
+from brainkin.imaging.cropping import crop_image
+from brainkin.imaging.grid import Box, room_for
 from brainkin.imaging.prepared import PreparedScan
 from brainkin.imaging.volume import Volume
 from brainkin.registration.native_engine import Level, register
@@ -14,24 +16,34 @@ MOST_FUSED = 24
 LEVELS = (Level(80, 0.01), Level(60, 0.02), Level(10, 0.04))
 
 
-def label_shares(target: np.ndarray, atlases: list[PreparedScan]) -> np.ndarray:
-    """(label, x, y, z) on the grid that `target` shares with the atlases, from those that look most like it."""
-    likeness = [
-        np.corrcoef(target[::2, ::2, ::2].ravel(), atlas.image[::2, ::2, ::2].ravel())[0, 1] for atlas in atlases
-    ]
-    ranked = sorted(zip(likeness, atlases, strict=True), key=lambda pair: (-pair[0], pair[1].digest))
+def labels_from_atlases(brain: Volume, atlases: list[PreparedScan], crop: Box, scheme: Scheme) -> Volume:
+    """Labels on the aligned brain's own voxels. If they near the edge of `crop`, all that the atlases hold is used."""
+    for box in (crop, atlases[0].extent):
+        shares = _label_shares(crop_image(brain, box, 1.0, crop), atlases, box)
+        found = np.argwhere(shares.argmax(axis=0)) + box.start
+        if len(found) and box.holds(room_for(found, 1.0)):
+            break
+    return _likeliest_labels([Volume(share, box.affine(1.0)) for share in shares], brain, scheme)
+
+
+def _label_shares(target: np.ndarray, atlases: list[PreparedScan], box: Box) -> np.ndarray:
+    """(label, x, y, z), from the atlases that look most like `target`."""
+
+    def unlikeness(atlas: PreparedScan) -> tuple[float, str]:
+        coarse = [image[::2, ::2, ::2].ravel() for image in (target, atlas.image_on(box))]
+        return -np.corrcoef(coarse)[0, 1], atlas.digest
+
     grid, images, labels = np.indices(target.shape, np.float32), [], []
-    for _, atlas in ranked[:MOST_FUSED]:
-        places = grid + register(target, atlas.image, 1.0, LEVELS)[0]
-        images.append(ndimage.map_coordinates(atlas.image, places, np.float32, order=1, mode="nearest"))
-        labels.append(ndimage.map_coordinates(atlas.labels, places, order=0, mode="nearest"))
+    for atlas in sorted(atlases, key=unlikeness)[:MOST_FUSED]:
+        places = grid + register(target, atlas.image_on(box), 1.0, LEVELS)[0]
+        images.append(ndimage.map_coordinates(atlas.image_on(box), places, np.float32, order=1, mode="nearest"))
+        labels.append(ndimage.map_coordinates(atlas.labels_on(box), places, order=0, mode="nearest"))
     return fuse(target, np.array(images), np.array(labels), len(atlases[0].structures) + 1)
 
 
-def labels_on_own_grid(shares: np.ndarray, shares_to_world: np.ndarray, image: Volume, scheme: Scheme) -> Volume:
-    """The likeliest label at each of the scan's own voxels, numbered as in `scheme`."""
-    labels = Volume(np.zeros(image.data.shape, np.int32), image.affine)
-    near = labels.around(Volume(shares[0], shares_to_world).corners())
-    resampled = [Volume(share, shares_to_world).resampled(near.affine, near.data.shape).data for share in shares]
-    near.data[:] = np.array([0, *(numbers[0] for numbers in scheme.values())])[np.argmax(resampled, axis=0)]
+def _likeliest_labels(shares: list[Volume], brain: Volume, scheme: Scheme) -> Volume:
+    labels = Volume(np.zeros(brain.data.shape, np.int32), brain.affine)
+    near = labels.around(shares[0].corners())
+    likeliest = np.argmax([share.resampled(near.affine, near.data.shape).data for share in shares], axis=0)
+    near.data[:] = np.array([0, *(numbers[0] for numbers in scheme.values())])[likeliest]
     return labels

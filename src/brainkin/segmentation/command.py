@@ -6,7 +6,8 @@ import tempfile
 from pathlib import Path
 
 from brainkin.errors import InputError
-from brainkin.imaging.volume import Volume, read_labels
+from brainkin.imaging.reading import read_labels
+from brainkin.imaging.volume import Volume
 
 
 def labels_from_command(command: str, t1w: Path) -> Volume:

@@ -13,8 +13,28 @@ Vector = tuple[f32, f32, f32]
 
 
 @vectorised
+def curvature(laplacian_x: f32, laplacian_y: f32, laplacian_z: f32) -> f32:
+    """Σ_d (Δu_d)²"""
+    return _squared_norm((laplacian_x, laplacian_y, laplacian_z))
+
+
+@vectorised
+def diffusion(gradient_x: Vector, gradient_y: Vector, gradient_z: Vector) -> f32:
+    """Σ_d ‖∇u_d‖²"""
+    return _squared_norm(gradient_x) + _squared_norm(gradient_y) + _squared_norm(gradient_z)
+
+
+@vectorised
+def jacobian(gradient_x: Vector, gradient_y: Vector, gradient_z: Vector) -> f32:
+    """det(I + ∇u): how much a voxel grows. It is negative where the field folds."""
+    (a, b, c), (d, e, f), (g, h, i) = gradient_x, gradient_y, gradient_z
+    a, e, i = a + f32(1), e + f32(1), i + f32(1)
+    return a * (e * i - f * h) - b * (d * i - f * g) + c * (d * h - e * g)
+
+
+@vectorised
 def integrands(field: np.ndarray, voxels: np.ndarray, spacing: np.ndarray) -> np.ndarray:
-    """Three rows: the curvature Σ_d (Δu_d)², the diffusion Σ_d ‖∇u_d‖², and the Jacobian determinant of x + u."""
+    """Three rows: the curvature, the diffusion and the Jacobian at each voxel."""
     result = np.empty((3, len(voxels)))
     _, nx, ny, nz = field.shape
     per_mm = f32(1 / spacing[0]), f32(1 / spacing[1]), f32(1 / spacing[2])
@@ -23,13 +43,12 @@ def integrands(field: np.ndarray, voxels: np.ndarray, spacing: np.ndarray) -> np
     for n in range(len(voxels)):
         x, y = min(max(voxels[n, 0], 1), nx - 2), min(max(voxels[n, 1], 1), ny - 2)
         at = np.uint64((x * ny + y) * nz + min(max(voxels[n, 2], 1), nz - 2))
-        (a, laplace_x), (b, laplace_y) = _derivatives(ux, at, strides, per_mm), _derivatives(uy, at, strides, per_mm)
-        c, laplace_z = _derivatives(uz, at, strides, per_mm)
-        result[0, n] = _squared_norm((laplace_x, laplace_y, laplace_z))
-        result[1, n] = _squared_norm(a) + _squared_norm(b) + _squared_norm(c)
-        result[2, n] = _determinant(
-            (a[0] + f32(1), a[1], a[2]), (b[0], b[1] + f32(1), b[2]), (c[0], c[1], c[2] + f32(1))
-        )
+        gradient_x, laplacian_x = _derivatives(ux, at, strides, per_mm)
+        gradient_y, laplacian_y = _derivatives(uy, at, strides, per_mm)
+        gradient_z, laplacian_z = _derivatives(uz, at, strides, per_mm)
+        result[0, n] = curvature(laplacian_x, laplacian_y, laplacian_z)
+        result[1, n] = diffusion(gradient_x, gradient_y, gradient_z)
+        result[2, n] = jacobian(gradient_x, gradient_y, gradient_z)
     return result
 
 
@@ -62,8 +81,3 @@ def _derivatives(u: np.ndarray, at: np.uint64, strides: tuple, per_mm: Vector) -
 @vectorised
 def _squared_norm(v: Vector) -> f32:
     return v[0] * v[0] + v[1] * v[1] + v[2] * v[2]
-
-
-@vectorised
-def _determinant(a: Vector, b: Vector, c: Vector) -> f32:
-    return a[0] * (b[1] * c[2] - b[2] * c[1]) - a[1] * (b[0] * c[2] - b[2] * c[0]) + a[2] * (b[0] * c[1] - b[1] * c[0])

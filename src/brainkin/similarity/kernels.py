@@ -3,19 +3,20 @@
 import numpy as np
 
 SCALE_NEIGHBOUR = 7
+ALL_ROWS = slice(None)
 
 
-def symmetrised(divergence: np.ndarray) -> np.ndarray:
-    return (divergence + np.swapaxes(divergence, -1, -2)) / 2
+def symmetrised(divergence: np.ndarray, rows: np.ndarray | slice = ALL_ROWS) -> np.ndarray:
+    return (divergence[..., rows, :] + np.swapaxes(divergence[..., rows], -1, -2)) / 2
 
 
 def off_diagonal(matrix: np.ndarray) -> np.ndarray:
     return matrix[~np.eye(len(matrix), dtype=bool)]
 
 
-def scaled(divergence: np.ndarray) -> np.ndarray:
+def scaled(divergence: np.ndarray, rows: np.ndarray | slice = ALL_ROWS) -> np.ndarray:
     """Symmetrised and divided by its mean, so that features in different units can be added."""
-    return symmetrised(divergence) / (divergence.mean() or 1)
+    return symmetrised(divergence, rows) / (divergence.mean() or 1)
 
 
 def local_scaling(divergence: np.ndarray) -> np.ndarray:
@@ -23,7 +24,7 @@ def local_scaling(divergence: np.ndarray) -> np.ndarray:
     distance = scaled(divergence)
     neighbour = min(SCALE_NEIGHBOUR, len(distance) - 1)
     # Tied values, such as a test score's, can put the seventh neighbour at zero.
-    floor = max(distance[distance > 0].min(initial=1), 1e-6)
+    floor = max(distance.min(where=distance > 0, initial=1), 1e-6)
     sigma = np.maximum(np.partition(distance, neighbour, axis=1)[:, neighbour], floor)
     return np.exp(-(distance**2) / np.outer(sigma, sigma))
 

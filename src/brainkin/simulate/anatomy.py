@@ -4,7 +4,7 @@ import numpy as np
 from nibabel.affines import apply_affine
 from scipy import ndimage
 
-from brainkin.imaging.template import mni_template
+from brainkin.imaging.mni import mni_template
 from brainkin.imaging.volume import Volume
 from brainkin.schemes import side_and_organ
 

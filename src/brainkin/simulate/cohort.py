@@ -6,7 +6,8 @@ from pathlib import Path
 import numpy as np
 
 from brainkin.files import write_tsv
-from brainkin.imaging.volume import Volume, read_labels, read_volume
+from brainkin.imaging.reading import read_labels, read_volume
+from brainkin.imaging.volume import Volume
 from brainkin.mri.sources import find_atlases
 from brainkin.schemes import STRUCTURES, Scheme
 from brainkin.settings import Simulate

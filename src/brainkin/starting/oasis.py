@@ -6,12 +6,11 @@ import shutil
 import tarfile
 from pathlib import Path
 
-import requests
-
 from brainkin.errors import InputError
 from brainkin.files import atomic, write_text, write_tsv
 from brainkin.layout import bundled
-from brainkin.progress import Progress, log
+from brainkin.progress import log
+from brainkin.starting.download import download
 
 ARCHIVE_URL = "https://surfer.nmr.mgh.harvard.edu/ftp/data/neurite/data/neurite-oasis.v1.0.tar"
 ARCHIVE_MD5 = "081392a8150ff99ab7a64a9ded377835"
@@ -25,60 +24,38 @@ P01 AG026276, R01 AG021910, P20 MH071616, U24 RR021382)."""
 WANTED = re.compile(r"(?:.*/)?(OASIS_OAS1_\d{4}_MR\d)/(norm|seg35)\.nii\.gz")
 LARGEST_MEMBER_BYTES = 200e6
 ATLASES = 40
-CHUNK_BYTES = 1 << 16
 
 
 def fetch_oasis1(out: Path, archive_url: str, md5: str, table_url: str) -> Path:
     """Returns the config. The same call finishes an interrupted download, and overwrites nothing that was edited."""
     out.mkdir(parents=True, exist_ok=True)
     table, archive = out / "oasis_cross-sectional.csv", out / "neurite-oasis.tar"
-    _download(table_url, table)
+    download(table_url, table)
     if b"CDR" not in table.read_bytes().partition(b"\n")[0]:
         table.rename(table.with_suffix(".unexpected"))
-        raise InputError(
-            f"{table_url} did not give the OASIS table. Download it by hand, save it as {table}, and run again."
-        )
+        raise InputError(f"{table_url} did not give the OASIS table. Save it by hand as {table}, and run again.")
     if not (out / "scans.tsv").exists():
-        _download(archive_url, archive)
-        with archive.open("rb") as file:
-            found = hashlib.file_digest(file, lambda: hashlib.md5(usedforsecurity=False)).hexdigest()
-        if found != md5:
-            archive.unlink()
-            raise InputError(f"The archive's checksum is {found}, not {md5}, so it was deleted. Run the command again.")
-        rows = [
-            [name.removeprefix("OASIS_"), f"scans/{name}/norm.nii.gz", f"scans/{name}/seg35.nii.gz"]
-            for name in _unpack(archive, out / "scans")
-        ]
-        write_tsv(out / "atlases.tsv", ["person", "t1w", "labels"], rows[:: max(1, len(rows) // ATLASES)][:ATLASES])
-        write_tsv(out / "scans.tsv", ["ID", "t1w", "labels"], rows)
+        download(archive_url, archive)
+        _verify(archive, md5)
+        _write_tables(out, _unpack(archive, out / "scans"))
         archive.unlink()
     if not (out / "study.yaml").exists():
         write_text(out / "study.yaml", bundled("config/oasis1-mri.yaml").read_text(encoding="utf-8"))
     return out / "study.yaml"
 
 
-def _download(url: str, path: Path) -> None:
-    if path.exists():
-        return
-    partial = path.with_name(f"{path.name}.part")
-    have = partial.stat().st_size if partial.exists() else 0
-    try:
-        with requests.get(
-            url, headers={"Range": f"bytes={have}-", "Accept-Encoding": "identity"}, stream=True, timeout=60
-        ) as reply:
-            if reply.status_code != requests.codes.range_not_satisfiable:  # which says that the part is already whole
-                reply.raise_for_status()
-                have = have if reply.status_code == requests.codes.partial_content else 0
-                progress = Progress(
-                    f"MB of {path.name}", (have + int(reply.headers.get("Content-Length", 0))) >> 20, have >> 20
-                )
-                with partial.open("ab" if have else "wb") as file:
-                    for chunk in reply.iter_content(CHUNK_BYTES):
-                        file.write(chunk)
-                        progress.update(file.tell() >> 20)
-    except requests.RequestException as error:
-        raise InputError(f"The download of {url} stopped ({error}). Run the same command to resume it.") from error
-    partial.rename(path)
+def _verify(archive: Path, md5: str) -> None:
+    with archive.open("rb") as file:
+        found = hashlib.file_digest(file, lambda: hashlib.md5(usedforsecurity=False)).hexdigest()
+    if found != md5:
+        archive.unlink()
+        raise InputError(f"The archive's checksum is {found}, not {md5}, so it was deleted. Run the command again.")
+
+
+def _write_tables(out: Path, names: list[str]) -> None:
+    rows = [[name.removeprefix("OASIS_"), f"scans/{name}/norm.nii.gz", f"scans/{name}/seg35.nii.gz"] for name in names]
+    write_tsv(out / "atlases.tsv", ["person", "t1w", "labels"], rows[:: max(1, len(rows) // ATLASES)][:ATLASES])
+    write_tsv(out / "scans.tsv", ["ID", "t1w", "labels"], rows)
 
 
 def _unpack(archive: Path, folder: Path) -> list[str]:

@@ -12,22 +12,24 @@ from brainkin.evaluation.uncertainty import permuted
 from brainkin.layout import Layout
 from brainkin.learning.features import Training
 from brainkin.mri.divergences import Divergences
-from brainkin.progress import Progress
+from brainkin.progress import tracked
 from brainkin.settings import Settings
-from brainkin.study.classifiers import Classifier, Measurements, PairwiseClassifier, make_classifier, usable_rows
+from brainkin.study.classifiers import Choice, Classifier, PairwiseClassifier
+from brainkin.study.methods import Measurements, make_classifier
 
 
 def load_measurements(layout: Layout, study: str, design: Design) -> Measurements:
     return Measurements(
         divergences=None if study == "biomarkers" else Divergences.load(layout.divergences).of(design.ids),
         panel=None if study == "mri" else Panel.load(layout.panel).of(design.ids),
-        age_and_sex=age_and_sex(design.age, design.sex, design.sex),
+        age_and_sex=_age_and_sex(design),
     )
 
 
-def age_and_sex(age: np.ndarray, sex: np.ndarray, known_sexes: np.ndarray) -> np.ndarray:
-    levels = np.setdiff1d(known_sexes, [""])[1:]
-    return np.column_stack([age, np.where((sex == "")[:, None], np.nan, sex[:, None] == levels)])
+def _age_and_sex(design: Design) -> np.ndarray:
+    sex = design.sex[:, None]
+    levels = np.setdiff1d(sex, [""])[1:]
+    return np.column_stack([design.age, np.where(sex == "", np.nan, sex == levels)])
 
 
 def load_experiment(
@@ -45,7 +47,7 @@ def run_fold(
     classifier: Classifier, design: Design, repeat: int, fold: int, *, inductive: bool = False
 ) -> dict[str, Any]:
     """With `inductive`, the test rows are also classified one at a time, as `brainkin predict` does it."""
-    train, test = (usable_rows(classifier, rows) for rows in design.split(repeat, fold))
+    train, test = map(classifier.usable, design.split(repeat, fold))
     result: dict[str, Any] = {"repeat": repeat, "fold": fold, "rows": test.tolist()}
     if not len(test):
         return result | {"predicted": [], "shares": [], "neighbours": [], "details": {}}
@@ -64,16 +66,18 @@ def run_fold(
     return result
 
 
+def choose_on_everyone(classifier: Classifier, design: Design) -> Choice:
+    rows = classifier.usable(np.arange(len(design.ids)))
+    return classifier.choose(rows, training_of(design, rows))
+
+
 def cross_validate(classifier: Classifier, design: Design) -> Outcome:
     return Outcome(design, [run_fold(classifier, design, *fold) for fold in design.all_folds()])
 
 
 def null_scores(classifier: Classifier, design: Design, seed: int, numbers: range) -> list[float]:
     """Balanced accuracy under each numbered permutation, with all selection and tuning repeated."""
-    scores, progress = [], Progress("Permutations in this batch", len(numbers))
-    for number in numbers:
-        scores.append(
-            float(metrics.balanced_accuracy(cross_validate(classifier, permuted(design, seed, number)).confusion))
-        )
-        progress.update(len(scores))
-    return scores
+    designs = (
+        permuted(design, seed, number) for number in tracked("Permutations in this batch", numbers, len(numbers))
+    )
+    return [float(metrics.balanced_accuracy(cross_validate(classifier, shuffled).confusion)) for shuffled in designs]

@@ -1,19 +1,22 @@
 """Start Snakemake on a study, with the results folder as its working directory."""
 
+import itertools
 import signal
 import subprocess
 import sys
 from pathlib import Path
 
-from brainkin.config import read_config
+from brainkin.config.reading import read_config
 from brainkin.errors import InputError
 from brainkin.files import digest, write_json
+from brainkin.inputs.checked import Inputs
+from brainkin.inputs.reading import read_inputs
 from brainkin.layout import Layout, bundled
 from brainkin.progress import log
-from brainkin.study.inputs import Inputs, read_inputs
 
 
 def launch(config: Path, out: Path, cores: str, options: list[str]) -> int:
+    """Returns Snakemake's exit status."""
     inputs = read_inputs(read_config(config) | {"output": "."}, config.parent)
     layout = Layout(out.absolute())
     _refuse_to_overwrite(inputs, layout)
@@ -21,22 +24,11 @@ def launch(config: Path, out: Path, cores: str, options: list[str]) -> int:
         log.warning("Note: %s", note)
     resolved = inputs.settings.model_dump(mode="json")
     # Named by content: jobs on a cluster read it late, and a second run must not change it under them.
-    resolved_file = layout / f"work/config/{digest(resolved)[:12]}.json"
+    resolved_file = layout.resolved_configs / f"{digest(resolved)[:12]}.json"
     write_json(resolved_file, resolved)
-    # A profile that is not a folder here may be one of ours, such as `slurm`.
-    options = [
-        _profile(word) if before == "--profile" else word for before, word in zip(["", *options], options, strict=False)
-    ]
-    command: list[str | Path] = [
-        sys.executable,
-        "-m",
-        "snakemake",
-        *options,
-        "--snakefile",
-        bundled("workflow/Snakefile"),
-    ]
+    command: list[str | Path] = [sys.executable, "-m", "snakemake", *_with_our_profiles(options)]
+    command += ["--snakefile", bundled("workflow/Snakefile"), "--workflow-profile", bundled("profiles/default")]
     command += ["--directory", layout.root, "--configfile", resolved_file, "--cores", cores]
-    command += ["--workflow-profile", bundled("profiles/default")]
     status = _wait_for(command)
     if status and layout.problems.exists() and layout.problems.stat().st_mtime >= resolved_file.stat().st_mtime:
         raise InputError(*layout.problems.read_text(encoding="utf-8").splitlines())
@@ -45,23 +37,22 @@ def launch(config: Path, out: Path, cores: str, options: list[str]) -> int:
     return status
 
 
-def _profile(name: str) -> str:
-    ours = bundled("profiles") / Path(name).name
-    return str(ours) if ours.is_dir() and not Path(name).exists() else name
+def _with_our_profiles(options: list[str]) -> list[str]:
+    """A profile that is not a folder here may be one of ours, such as `slurm`."""
+    options = options.copy()
+    for at, (option, value) in enumerate(itertools.pairwise(options), start=1):
+        ours = bundled("profiles") / Path(value).name
+        if option == "--profile" and ours.is_dir() and not Path(value).exists():
+            options[at] = str(ours)
+    return options
 
 
 def _refuse_to_overwrite(inputs: Inputs, layout: Layout) -> None:
     """Snakemake deletes outputs before it makes them, so none may be a file of the user's."""
-    if (layout / "work/config").exists() or layout.lock.exists():
+    if layout.resolved_configs.exists() or layout.lock.exists():
         return
-    outputs = [
-        layout.summary,
-        layout.excluded,
-        layout.provenance,
-        layout.report,
-        layout.model,
-        *map(layout.predictions, inputs.methods),
-    ]
+    outputs = [layout.summary, layout.excluded, layout.provenance, layout.report, layout.model]
+    outputs += map(layout.predictions, inputs.methods)
     if taken := [path.name for path in outputs if path.exists()]:
         raise InputError(f"{layout.root} holds {', '.join(taken)}, which brainkin did not write. Choose another --out.")
 

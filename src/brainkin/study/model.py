@@ -1,4 +1,4 @@
-"""The model that a finished study leaves: JSON and plain arrays, with no pickle and no path to the training data."""
+"""The model that a finished study leaves: JSON and plain arrays, with no pickle and no need of the training files."""
 
 import shutil
 from dataclasses import dataclass
@@ -12,90 +12,123 @@ from brainkin import __version__
 from brainkin.biomarkers.panel import Panel
 from brainkin.errors import InputError
 from brainkin.evaluation.design import Design
-from brainkin.files import read_json, write_json
-from brainkin.imaging.volume import Volume
+from brainkin.files import read_json, read_record, write_json, write_record
+from brainkin.inputs.checked import Inputs
+from brainkin.layout import Layout, ModelLayout
+from brainkin.mri import preparation
+from brainkin.mri.cache import Entry
 from brainkin.mri.divergences import Divergences
-from brainkin.settings import Settings
-from brainkin.study.classifiers import usable_rows
-from brainkin.study.experiments import load_experiment, training_of
-from brainkin.study.imaging import load_atlases, load_pairs
-from brainkin.study.inputs import Inputs
-from brainkin.subsets import ALL
+from brainkin.mri.pairs import algorithms
+from brainkin.mri.template import Template
+from brainkin.settings import Mri, Settings
+from brainkin.study.pairing import load_pairs
 
 FORMAT_VERSION = 1
 
 
+@dataclass(frozen=True)
+class Imaging:
+    scans: list[Entry]  # in the order of the model's divergences
+    atlases: list[Entry]
+
+
 def save_model(inputs: Inputs) -> None:
     """Each study's leading method, selected and tuned on all of its people. model.json is written last."""
-    layout, folder, summary, studies = inputs.layout, inputs.layout.model, read_json(inputs.layout.summary), {}
-    folder.mkdir(parents=True, exist_ok=True)
-    for study, (method, *_) in inputs.methods.items():
-        classifier, design = load_experiment(inputs.settings, layout, study, method, ALL)
-        rows = usable_rows(classifier, np.arange(len(design.ids)))
-        design.save(folder / f"{study}.npz")
-        studies[study] = {
-            "method": method,
-            "choice": classifier.choose(rows, training_of(design, rows)),
-            "cross_validated": summary[study][method]["inductive"],
-            "people": sorted(set(inputs.cohorts[study].people.tolist())),
-            "person_column": inputs.cohorts[study].role_columns.get("person"),
-        }
+    files = ModelLayout(inputs.layout.model)
+    description = {
+        "format_version": FORMAT_VERSION,
+        "brainkin": __version__,
+        "settings": inputs.settings.model_dump(mode="json"),
+        "studies": {study: _fitted(inputs, study) for study in inputs.methods},
+    }
+    for study in inputs.methods:
+        inputs.design(study).save(files.design(study))
     if inputs.panel:
-        inputs.panel.save(folder / "panel.npz")
-    imaging = _copy_imaging(inputs, folder) if "mri" in studies else {}
-    settings = inputs.settings.model_dump(mode="json")
-    description = {"format_version": FORMAT_VERSION, "brainkin": __version__, "settings": settings, "studies": studies}
-    write_json(folder / "model.json", description | imaging)
+        inputs.panel.save(files.panel)
+    if "mri" in inputs.methods:
+        _copy_imaging(inputs.layout, files)
+        description["algorithms"] = _algorithms(inputs.mri)
+    write_json(files.description, description)
 
 
-def _copy_imaging(inputs: Inputs, folder: Path) -> dict[str, Any]:
-    pairs, atlases = load_pairs(inputs.layout), load_atlases(inputs.layout)
-    shutil.copyfile(inputs.layout.divergences, folder / "divergences.npz")
-    (folder / "scans").mkdir(exist_ok=True)
-    for entry in pairs.entries + atlases:
-        shutil.copyfile(pairs.cache / entry["file"], folder / "scans" / entry["file"])
+def _fitted(inputs: Inputs, study: str) -> dict[str, Any]:
+    method, cohort = inputs.methods[study][0], inputs.cohorts[study]
+    return {
+        "method": method,
+        "choice": read_json(inputs.layout.final_choice(study)),
+        "cross_validated": read_json(inputs.layout.summary)[study][method]["inductive"],
+        "people": sorted(set(cohort.people.tolist())),
+        "person_column": cohort.role_columns.get("person"),
+    }
+
+
+def _algorithms(mri: Mri) -> dict[str, Any]:
+    """New scans must be measured exactly as the model's own were."""
+    return algorithms(mri) | {"preparation": preparation.VERSION}
+
+
+def _copy_imaging(layout: Layout, files: ModelLayout) -> None:
+    pairs = load_pairs(layout)
+    write_record(files.imaging, Imaging(pairs.entries, pairs.cache.atlases))
+    shutil.copyfile(layout.divergences, files.divergences)
+    files.scans.mkdir(exist_ok=True)
+    for entry in pairs.entries + pairs.cache.atlases:
+        pairs.cache.load(entry)  # Mends it, if it was damaged.
+        shutil.copy(pairs.cache.folder / entry.file, files.scans)
     if pairs.template:
-        Volume(pairs.template.image, pairs.template.box.affine(pairs.mri.voxel_size)).save(folder / "template.nii.gz")
-        pairs.map_to_template(pairs.unmapped(np.arange(len(pairs.digests))))
-        (folder / "fields").mkdir(exist_ok=True)
-        for name in (f"fields/{digest}.npz" for digest in pairs.digests):
-            shutil.copyfile(pairs.store.folder / name, folder / name)
-    return {"scans": pairs.entries, "atlases": atlases, "algorithms": pairs.algorithms}
+        pairs.template.save(files.template, pairs.mri.voxel_size)
+        pairs.map_to_template(pairs.unmapped(np.arange(len(pairs.scans))))
+        files.fields.mkdir(exist_ok=True)
+        for path in map(pairs.template_route().fields_file, pairs.scans):
+            shutil.copy(path, files.fields)
 
 
 @dataclass(frozen=True)
 class Model:
-    folder: Path
+    files: ModelLayout
     description: dict[str, Any]
 
     @classmethod
     def load(cls, path: Path) -> "Model":
         """From a results folder, or from the model folder itself."""
-        folder = path if (path / "model.json").exists() else path / "model"
-        if not (folder / "model.json").exists():
-            raise InputError(
-                f"{path} holds no model. Give the results folder of a finished study, or its `model` folder."
-            )
-        description = read_json(folder / "model.json")
+        candidates = (ModelLayout(folder.absolute()) for folder in (path, Layout(path).model))
+        files = next((files for files in candidates if files.description.exists()), None)
+        if not files:
+            raise InputError(f"{path} holds no model. Give the results of a finished study, or their `model` folder.")
+        description = read_json(files.description)
         if description["format_version"] > FORMAT_VERSION:
-            raise InputError(f"The model in {folder} is from brainkin {description['brainkin']}. Upgrade to read it.")
-        return cls(folder.absolute(), description)
+            raise InputError(f"The model in {path} is from brainkin {description['brainkin']}. Upgrade to read it.")
+        return cls(files, description)
 
     @cached_property
     def settings(self) -> Settings:
         return Settings.model_validate(self.description["settings"])
 
     @property
+    def mri(self) -> Mri:
+        assert self.settings.mri
+        return self.settings.mri
+
+    @property
     def studies(self) -> dict[str, dict[str, Any]]:
         return self.description["studies"]
 
     def design(self, study: str) -> Design:
-        return Design.load(self.folder / f"{study}.npz")
+        return Design.load(self.files.design(study))
 
     @cached_property
     def panel(self) -> Panel:
-        return Panel.load(self.folder / "panel.npz")
+        return Panel.load(self.files.panel)
 
     @cached_property
     def divergences(self) -> Divergences:
-        return Divergences.load(self.folder / "divergences.npz")
+        return Divergences.load(self.files.divergences)
+
+    def imaging(self) -> Imaging:
+        if self.description["algorithms"] != _algorithms(self.mri):
+            raise InputError("This brainkin measures scans differently from the model's. Run the study again.")
+        return read_record(self.files.imaging, Imaging)
+
+    def template(self) -> Template | None:
+        is_used = self.mri.registration.route == "template"
+        return Template.load(self.files.template, self.mri.voxel_size) if is_used else None

@@ -1,18 +1,17 @@
 """What the Snakefile needs to know before any job runs."""
 
 import fcntl
-import math
 import sys
 from pathlib import Path
 from typing import IO, Any
 
-from brainkin.config import read_config
+from brainkin.config.reading import read_config
 from brainkin.errors import InputError
+from brainkin.inputs.checked import Inputs
+from brainkin.inputs.reading import read_inputs
 from brainkin.layout import Layout, bundled
-from brainkin.study.inputs import Inputs, read_inputs
 
-SCANS_PER_BATCH = 20
-ATLAS_BATCHES = 2
+PYTHON = sys.executable
 PERMUTATIONS_PER_BATCH = 20
 
 _locks: list[IO] = []
@@ -55,14 +54,7 @@ def targets(inputs: Inputs) -> list[Path]:
     layout = inputs.layout
     if not inputs.methods:
         return [layout.divergences, layout.summary]
-    return [layout.summary, layout.model, layout.report, *[layout.subsets] * inputs.settings.ranks_subsets]
-
-
-def scan_batches(inputs: Inputs) -> int:
-    """Enough scans in a batch that importing ANTs is a small share, and an even count to keep two cores busy."""
-    n, mri = len(inputs.sources), inputs.settings.mri
-    size = SCANS_PER_BATCH * (1 if mri and (mri.uses_mni or mri.segment) else 10)
-    return 1 if n < 6 else 2 * math.ceil(n / (2 * size))
+    return [layout.summary, layout.model, layout.report]  # The report needs all the others.
 
 
 def fold_files(inputs: Inputs, study: str, only: tuple[str, str] | None = None) -> list[Path]:
@@ -84,7 +76,8 @@ def null_files(inputs: Inputs, study: str, method: str) -> list[Path]:
 
 def result_files(inputs: Inputs) -> list[Path]:
     """Every fold and permutation of every study."""
-    nulls = [
-        path for study, methods in inputs.methods.items() for m in methods for path in null_files(inputs, study, m)
-    ]
-    return [path for study in inputs.methods for path in fold_files(inputs, study)] + nulls
+    files = []
+    for study, methods in inputs.methods.items():
+        files += fold_files(inputs, study)
+        files += [path for method in methods for path in null_files(inputs, study, method)]
+    return files

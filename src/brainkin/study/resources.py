@@ -5,8 +5,9 @@ from collections.abc import Callable
 from typing import Any
 
 from brainkin.files import read_json
-from brainkin.imaging.grid import template_crop
-from brainkin.study.inputs import Inputs
+from brainkin.inputs.checked import Inputs
+from brainkin.mri.costs import crop_voxels
+from brainkin.schemes import feature_names
 
 # Cluster nodes can be several times slower than the estimates, and a first job also compiles.
 SLOWDOWN = 4
@@ -19,13 +20,15 @@ Resource = Callable[..., int]
 
 
 def memory(megabytes: float | Callable[[Any], float]) -> Resource:
-    return _doubling(lambda wildcards: BASE_MB + (megabytes(wildcards) if callable(megabytes) else megabytes))
+    return _doubling(lambda wildcards: BASE_MB + _for_job(megabytes, wildcards))
 
 
 def runtime(seconds: float | Callable[[Any], float]) -> Resource:
-    return _doubling(
-        lambda wildcards: START_UP_MINUTES + SLOWDOWN * (seconds(wildcards) if callable(seconds) else seconds) / 60
-    )
+    return _doubling(lambda wildcards: START_UP_MINUTES + SLOWDOWN * _for_job(seconds, wildcards) / 60)
+
+
+def _for_job(amount: float | Callable[[Any], float], wildcards: Any) -> float:
+    return amount(wildcards) if callable(amount) else amount
 
 
 def _doubling(amount: Callable[[Any], float]) -> Resource:
@@ -37,22 +40,21 @@ def planned_seconds(inputs: Inputs, step: str) -> Callable[[Any], float]:
 
 
 def registration_megabytes(inputs: Inputs) -> float:
-    assert inputs.settings.mri
-    return 600 * math.prod(template_crop(inputs.settings.mri.margin, inputs.settings.mri.voxel_size).shape) / 1e6
+    return 700 * crop_voxels(inputs.mri) / 1e6
 
 
 def matrices_megabytes(inputs: Inputs, bytes_per_entry: int = 30) -> float:
     """For some copies of the divergences."""
-    return (
-        bytes_per_entry * 3 * len(inputs.settings.mri.scheme) * len(inputs.sources) ** 2 / 1e6
-        if inputs.settings.mri
-        else 0
-    )
+    n_features = len(feature_names(inputs.mri.scheme)) if inputs.settings.mri else 0
+    return bytes_per_entry * n_features * len(inputs.sources) ** 2 / 1e6
 
 
 def fold_megabytes(inputs: Inputs, study: str) -> float:
+    if study == "biomarkers":
+        return 500 + 0.1 * len(inputs.cohorts[study])
     # SSO holds each feature at 21 steps in float32.
-    return 500 if study == "biomarkers" else matrices_megabytes(inputs, 130)
+    n_biomarkers = len(inputs.panel.names) if study == "fused" and inputs.panel else 0
+    return matrices_megabytes(inputs, 130) + 110 * n_biomarkers * len(inputs.cohorts[study]) ** 2 / 1e6
 
 
 def fold_seconds(inputs: Inputs, study: str) -> float:

@@ -10,8 +10,8 @@ from brainkin.evaluation import uncertainty
 from brainkin.evaluation.design import Design
 from brainkin.evaluation.outcomes import Outcome
 from brainkin.files import file_digest, read_json, write_json, write_tsv
+from brainkin.inputs.checked import Inputs
 from brainkin.layout import Layout, unslug
-from brainkin.study.inputs import Inputs
 from brainkin.study.planning import null_files
 from brainkin.subsets import ALL
 
@@ -91,8 +91,9 @@ def _study_summary(inputs: Inputs, study: str, outcomes: Outcomes) -> dict[str, 
 def _provenance(inputs: Inputs) -> dict[str, Any]:
     settings = inputs.settings
     hashes = {str(path): file_digest(path) for path in settings.tables}
-    for entry in read_json(inputs.layout.prepared_scans)["entries"] if settings.mri else ():
-        hashes |= entry["inputs"]
+    if settings.mri:
+        for entry in read_json(inputs.layout.prepared_scans)["entries"]:
+            hashes |= entry["hashes"]
     return {
         "format_version": FORMAT_VERSION,
         "simulated": inputs.is_simulated,

@@ -7,33 +7,23 @@ from pathlib import Path
 
 from brainkin import __version__
 from brainkin.files import digest
-from brainkin.study.inputs import Inputs
-
-IMAGE_KEYS = {"label_scheme", "align", "voxel_size", "margin", "segment", "check_label_fit"}
+from brainkin.inputs.checked import Inputs
 
 
 def scans(inputs: Inputs) -> str:
-    assert inputs.settings.mri
-    files = (
-        []
-        if inputs.settings.simulate
-        else [path for source in inputs.sources + inputs.atlases for path in source.files]
-    )
-    settings = inputs.settings.mri.model_dump(mode="json", include=IMAGE_KEYS)
-    return digest(
-        __version__,
-        settings,
-        [(source.id, source.person) for source in inputs.sources + inputs.atlases],
-        [_stamp(path) for path in files],
-    )
+    sources = inputs.sources + inputs.atlases
+    # Simulated scans do not exist yet, and Snakemake follows them through their own rule.
+    stamps = [] if inputs.settings.simulate else [_stamp(path) for source in sources for path in source.files]
+    segment = inputs.mri.model_dump(mode="json", include={"segment"})
+    people = [(source.id, source.person) for source in sources]
+    return digest(__version__, inputs.mri.preparation, segment, people, stamps)
 
 
 def pairs(inputs: Inputs) -> str:
-    mri = inputs.settings.mri
-    assert mri
+    mri = inputs.mri
     template = mri.registration.template and _stamp(mri.registration.template)
     settings = mri.model_dump(mode="json", include={"registration", "store"})
-    return digest(__version__, settings, template, inputs.cohorts["mri"].people, bool(mri.methods))
+    return digest(__version__, settings, template, bool(mri.methods))
 
 
 def design(inputs: Inputs, study: str) -> str:

@@ -1,28 +1,17 @@
-"""The Python interface: the two papers' classifiers as scikit-learn estimators, and a comparison of two scans."""
+"""The two papers' classifiers as scikit-learn estimators."""
 
-from dataclasses import dataclass
-from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, get_args
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from brainkin.imaging.extraction import brain_of
-from brainkin.imaging.preparation import prepare, read_checked
 from brainkin.learning import pairwise
 from brainkin.learning.features import Features, Training
 from brainkin.learning.smote_knn import SmoteKnn, odd_ks
 from brainkin.learning.vote import Prediction
-from brainkin.mri.routes import masks_on, register_pair
-from brainkin.mri.scans import recipe_of
-from brainkin.registration.engines import load_engine
-from brainkin.schemes import Scheme
-from brainkin.settings import Mri
-from brainkin.similarity.measures import MEASURES, measure_pair
-
-__all__ = ["SSOClassifier", "ScanComparison", "SmoteKnnClassifier", "compare_scans"]
+from brainkin.settings import Sampling
 
 
 class _NeighbourClassifier(ClassifierMixin, BaseEstimator):
@@ -108,7 +97,7 @@ class SSOClassifier(_NeighbourClassifier):
         )
 
     def _voters(self) -> pairwise.Voters:
-        return pairwise.Voters(self._training.classes, self._training.people, self._training.n_classes, int(self.k))
+        return pairwise.Voters.of(self._training, int(self.k))
 
     def _among(self, X: np.ndarray, features: list[int] | slice) -> np.ndarray:
         if self.divergences is None:
@@ -160,13 +149,8 @@ class SmoteKnnClassifier(_NeighbourClassifier):
         self.weighted_votes, self.random_state = weighted_votes, random_state
 
     def _choose(self) -> None:
-        if (self.k is not None and self.k < 1) or self.sampling not in (
-            "smote",
-            "borderline_smote",
-            "undersample",
-            "none",
-        ):
-            raise ValueError("k must be at least 1, and sampling one of smote, borderline_smote, undersample and none")
+        if (self.k is not None and self.k < 1) or self.sampling not in get_args(Sampling):
+            raise ValueError(f"k must be at least 1, and sampling one of {', '.join(get_args(Sampling))}")
         ks = odd_ks(len(self._train)) if self.k is None else (int(self.k),)
         self._method = SmoteKnn(ks, self.sampling, bool(self.weighted_votes), self.random_state or 0)
         subset, self.k_, _ = self._method.choose(Features.plain(self._train), self._training, subsets=self.select)
@@ -174,39 +158,3 @@ class SmoteKnnClassifier(_NeighbourClassifier):
 
     def _vote(self, X: np.ndarray) -> Prediction:
         return self._method.predict(self._train[:, self.features_], self._training, X[:, self.features_], self.k_)
-
-
-@dataclass(frozen=True)
-class ScanComparison:
-    measures: dict[str, tuple[float, float]]  # by name, such as diffusion_left_hippocampus: in each scan's own mask
-    fields: tuple[np.ndarray, np.ndarray]  # (3, x, y, z) in mm, from the first scan to the second, and back
-    affine: np.ndarray  # from the fields' voxels to aligned millimetres
-
-
-def compare_scans(
-    first: tuple[str | Path, str | Path],
-    second: tuple[str | Path, str | Path],
-    *,
-    label_scheme: str | Scheme = "freesurfer",
-    align: str = "affine",
-    voxel_size: float = 1.0,
-    engine: str = "native",
-) -> ScanComparison:
-    """Prepare, register and measure two scans, each given as the paths of its T1 image and its labels.
-
-    The options are those of a config's `mri` section. Faults in the files raise `brainkin.errors.InputError`.
-    """
-    mri = Mri.model_validate(
-        {"label_scheme": label_scheme, "align": align, "voxel_size": voxel_size, "registration": {"engine": engine}}
-    )
-    recipe, scans = recipe_of(mri), []
-    for t1w, labels_file in (first, second):
-        image, labels = read_checked(Path(t1w), Path(labels_file), recipe)
-        assert labels
-        scans.append(prepare(brain_of(image), labels, recipe))
-    box, fields = register_pair(scans[0], scans[1], load_engine(engine))
-    values = measure_pair((masks_on(scans[0], box), masks_on(scans[1], box)), fields, np.full(3, mri.voxel_size))
-    names = [f"{measure}_{structure}" for measure in MEASURES for structure in mri.scheme]
-    return ScanComparison(
-        dict(zip(names, map(tuple, values.reshape(2, -1).T.tolist()), strict=True)), fields, box.affine(mri.voxel_size)
-    )

@@ -4,7 +4,8 @@ from functools import cache
 from importlib.metadata import distribution
 from pathlib import Path
 
-from brainkin.imaging.volume import Volume, read_volume
+from brainkin.imaging.reading import read_volume
+from brainkin.imaging.volume import Volume
 
 
 @cache

@@ -1,0 +1,55 @@
+"""Compare two scans outside a study."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from brainkin.imaging.prepared import PreparedScan
+from brainkin.mri.checking import read_checked
+from brainkin.mri.preparation import prepare
+from brainkin.mri.routes import masks_on, register_pair
+from brainkin.mri.sources import Source
+from brainkin.registration.engines import Fields, load_engine
+from brainkin.schemes import MEASURES, Scheme
+from brainkin.settings import Mri
+from brainkin.similarity.measures import measure_pair
+
+
+@dataclass(frozen=True)
+class ScanComparison:
+    measures: dict[str, tuple[float, float]]  # by name, such as diffusion_left_hippocampus: in each scan's own mask
+    fields: Fields  # each (3, x, y, z) in mm: from the first scan to the second, and back
+    affine: np.ndarray  # from the fields' voxels to aligned millimetres
+
+
+def compare_scans(
+    first: tuple[str | Path, str | Path],
+    second: tuple[str | Path, str | Path],
+    *,
+    label_scheme: str | Scheme = "freesurfer",
+    align: str = "affine",
+    voxel_size: float = 1.0,
+    engine: str = "native",
+) -> ScanComparison:
+    """Prepare, register and measure two scans, each given as the paths of its T1 image and its labels.
+
+    The options are those of a config's `mri` section. Faults in the files raise `brainkin.errors.InputError`.
+    """
+    options = {"label_scheme": label_scheme, "align": align, "voxel_size": voxel_size}
+    mri = Mri.model_validate(options | {"registration": {"engine": engine}})
+    a, b = _prepared(*first, mri), _prepared(*second, mri)
+    box, fields = register_pair(a, b, load_engine(engine))
+    in_first, in_second = measure_pair((masks_on(a, box), masks_on(b, box)), fields, np.full(3, mri.voxel_size))
+    measures = {
+        f"{measure}_{structure}": (float(in_first[m, s]), float(in_second[m, s]))
+        for m, measure in enumerate(MEASURES)
+        for s, structure in enumerate(mri.scheme)
+    }
+    return ScanComparison(measures, fields, box.affine(mri.voxel_size))
+
+
+def _prepared(t1w: str | Path, labels: str | Path, mri: Mri) -> PreparedScan:
+    checked = read_checked(Source(str(t1w), Path(t1w), Path(labels)), mri)
+    assert checked.structures
+    return prepare(checked.brain(), checked.structures, mri)

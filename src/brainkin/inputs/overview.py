@@ -1,0 +1,52 @@
+"""What `brainkin check` says of a sound study: class counts, time and disk."""
+
+import math
+from collections import Counter
+
+import numpy as np
+
+from brainkin.cohort.people import Cohort, kind_of_reason
+from brainkin.inputs.checked import Inputs
+from brainkin.mri import costs
+from brainkin.progress import duration
+from brainkin.settings import Mri
+
+# Up to this CPU time, the paper's own route is worth its cost.
+DIRECT_ROUTE_SECONDS = 2 * 3600
+
+
+def overview(inputs: Inputs) -> list[str]:
+    lines = ["No problems found. The cohort is simulated." if inputs.is_simulated else "No problems found."]
+    for study, cohort in inputs.cohorts.items():
+        lines += ["", *_counts(study, cohort)]
+        if study == "mri":
+            lines += _imaging_costs(inputs.mri, len(cohort))
+        if study == "biomarkers" and inputs.panel:
+            lines.append(f"  features: {len(inputs.panel.names):,}")
+            if inputs.incomplete:
+                lines.append(f"  incomplete rows, which smote_knn leaves out: {len(inputs.incomplete):,}")
+    return lines + [f"\nNote: {note}" for note in inputs.notes]
+
+
+def _counts(study: str, cohort: Cohort) -> list[str]:
+    n_people = len(set(cohort.people))
+    lines = [f"{study}: {len(cohort):,} rows of {n_people:,} people"]
+    if "person" in cohort.role_columns and n_people < len(cohort):
+        lines[0] += f", grouped by {cohort.role_columns['person']}"
+    if cohort.class_names:
+        sizes = [f"{name} {np.sum(cohort.classes == number)}" for number, name in enumerate(cohort.class_names)]
+        lines.append(f"  classes: {', '.join(sizes)}")
+    reasons = Counter(kind_of_reason(reason) for _, reason in cohort.excluded)
+    return lines + [f"  left out: {count:,} ({reason})" for reason, count in reasons.most_common()]
+
+
+def _imaging_costs(mri: Mri, n: int) -> list[str]:
+    engine = mri.registration.engine
+    lines = [f"  {math.comb(n, 2):,} pairs with the {engine} engine, from nothing stored, at the standard crop's size:"]
+    for route in ("direct", "template"):
+        seconds, megabytes = costs.study_seconds(mri, route, n), math.ceil(costs.study_bytes(mri, route, n) / 1e6)
+        mark = " (configured)" if route == mri.registration.route else ""
+        lines.append(f"    route: {route:9} about {duration(seconds)} of CPU time, {megabytes:,} MB of disk{mark}")
+    if costs.study_seconds(mri, "direct", n) <= DIRECT_ROUTE_SECONDS:
+        return [*lines, "  Recommended: `route: direct`. It is the paper's method, and is quick at this size."]
+    return [*lines, "  Recommended: `route: template`. It follows the direct route closely, at a fraction of the cost."]

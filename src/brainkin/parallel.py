@@ -1,0 +1,41 @@
+"""Spread work over cores, for the commands that run outside Snakemake."""
+
+from collections.abc import Callable, Collection
+from typing import Any, TypeVar
+
+from joblib import Parallel, cpu_count, delayed
+
+from brainkin.errors import Problems
+from brainkin.progress import tracked
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+def available_cores() -> int:
+    """Those that this process may use, which on a cluster are fewer than the node has."""
+    return cpu_count()
+
+
+def each(
+    what: str, work: Callable[[Item], Result], items: Collection[Item], cores: int, prefer: str = "processes"
+) -> list[Result]:
+    """The results in the order of the items. `what` names them in the progress lines."""
+    pool = Parallel(max(min(cores, len(items)), 1), prefer=prefer, return_as="generator", max_nbytes=None)
+    return list(tracked(what, pool(map(delayed(work), items)), len(items)))
+
+
+def each_checked(
+    what: str, work: Callable[[Item], Result], named: dict[str, Item], problems: Problems, cores: int, **options: str
+) -> list[Result]:
+    """The same, less the items that raise an InputError, which goes to `problems` under the item's name."""
+
+    def attempt(name_and_item: tuple[str, Item]) -> tuple[Any, list[str]]:
+        own, (name, item) = Problems(), name_and_item
+        with own.collected(name):
+            return work(item), []
+        return None, own.found
+
+    attempts = each(what, attempt, named.items(), cores, **options)
+    problems.add(*(problem for _, found in attempts for problem in found))
+    return [result for result, found in attempts if not found]
