@@ -106,6 +106,14 @@ def test_any_text_and_number_survive_saving(rows, style):
     np.testing.assert_allclose(table["value"].numbers(), [value for _, value in rows], atol=1e-6)
 
 
+@given(st.text("−éÖµ€’Ж字", min_size=1, max_size=3), st.sampled_from(["utf-8", "utf-8-sig", "utf-16"]))
+def test_a_few_special_characters_are_never_garbled(special, encoding):
+    with tempfile.TemporaryDirectory() as folder:
+        rows = [[f"{special}{row[0]}", *row[1:4]] for row in ROWS]
+        table = read_table(save(Path(folder) / "t.csv", rows, HEADER[:4], encoding=encoding), HEADER)
+    assert table["participant_id"].cells == [row[0] for row in rows]
+
+
 def test_a_comma_that_may_group_thousands_is_not_guessed(tmp_path):
     save(tmp_path / "t.csv", [[*row[:3], row[3].replace(".", ","), "7"] for row in ROWS], separator="\t")
     assert "row 2, column Score: '1,000' is ambiguous" in refusal(tmp_path)

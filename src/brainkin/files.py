@@ -15,11 +15,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
 
-import charset_normalizer
 import numpy as np
 from pydantic import TypeAdapter
-
-from brainkin.errors import InputError
 
 Record = TypeVar("Record")
 
@@ -43,14 +40,6 @@ def atomic(path: str | Path) -> Iterator[Path]:
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
-
-
-def read_text(path: Path) -> str:
-    """A user's file."""
-    decoded = charset_normalizer.from_path(path, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
-    if decoded is None:
-        raise InputError(f"{path} is not text. Save it as UTF-8, or as xlsx if it is a table.")
-    return str(decoded)
 
 
 def write_text(path: str | Path, text: str) -> None:

@@ -9,8 +9,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from bs4.dammit import UnicodeDammit
+
 from brainkin.errors import InputError
-from brainkin.files import read_text
 
 MAX_MEGABYTES = 200
 MAX_ROWS = 1_000_000
@@ -30,6 +31,11 @@ def layouts_of(path: Path) -> dict[str, Iterator[Row]]:
         raise InputError(f"{path}: {path.suffix} files are not read. Save it as CSV, TSV or xlsx.")
     _check_size(path, path.stat().st_size)
     return _sheets(path) if path.suffix.lower() in (".xlsx", ".xlsm") else _separated(path)
+
+
+def read_text(path: Path) -> str:
+    """By its byte-order mark, or else as the first of these that fits. A statistical guess can garble valid UTF-8."""
+    return UnicodeDammit(path.read_bytes(), user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
 
 
 def past_the_limit(path: Path) -> InputError:

@@ -6,8 +6,8 @@ from typing import Any, ClassVar
 
 import yaml
 
+from brainkin.cohort.formats import read_text
 from brainkin.errors import InputError
-from brainkin.files import read_text
 
 MAX_BYTES = 1_000_000
 MAX_DEPTH = 20
