@@ -1,4 +1,4 @@
-# conda env create -f envs/environment.yaml, then `pip install --no-deps .` inside it.
+# The dependencies. docs/install.md adds brainkin itself.
 name: brainkin
 channels:
   - conda-forge

@@ -1,6 +1,7 @@
 """Progress and time left, as whole lines, since several jobs share one terminal or write to a log."""
 
 import logging
+import math
 import time
 from collections.abc import Iterable, Iterator
 from typing import TypeVar
@@ -13,18 +14,24 @@ log = logging.getLogger("brainkin")
 
 
 class Progress:
-    def __init__(self, what: str, total: int, done: int = 0) -> None:
-        self._what, self._total, self._done_before = what, total, done
-        self._start = self._shown = time.monotonic()
+    """The pace is measured from the first update, since the work before it includes loading and compiling."""
+
+    def __init__(self, what: str, total: int) -> None:
+        self._what, self._total = what, total
+        self._first: tuple[float, int] | None = None
+        self._shown = -math.inf
 
     @property
     def is_due(self) -> bool:
         return time.monotonic() - self._shown >= INTERVAL_SECONDS
 
     def update(self, done: int) -> None:
-        if self.is_due and done > self._done_before:
-            self._shown = time.monotonic()
-            left = (self._shown - self._start) * max(self._total - done, 0) / (done - self._done_before)
+        if not self.is_due:
+            return
+        self._shown = time.monotonic()
+        start, done_before = self._first = self._first or (self._shown, done)
+        if done > done_before:
+            left = (self._shown - start) * max(self._total - done, 0) / (done - done_before)
             log.info("%s: %s of %s, about %s left", self._what, f"{done:,}", f"{self._total:,}", duration(left))
 
 

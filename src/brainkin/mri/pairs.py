@@ -108,7 +108,7 @@ class Pairs:
         if not len(pairs):
             return
         route, failures = self.route(), Problems()
-        progress = Progress("Pairs registered", planned, self.store.count(plan))
+        progress = Progress("Pairs registered", planned)
         with self.store.appending(batch) as append:
             for i, j in pairs.tolist():
                 with failures.collected():

@@ -29,7 +29,7 @@ def download(url: str, path: Path) -> None:
 
 def _save(reply: requests.Response, partial: Path, start: int) -> None:
     total = start + int(reply.headers.get("Content-Length", 0))
-    progress = Progress(f"MB of {partial.stem}", total >> 20, start >> 20)
+    progress = Progress(f"MB of {partial.stem}", total >> 20)
     with partial.open("ab" if start else "wb") as file:
         for chunk in reply.iter_content(CHUNK_BYTES):
             file.write(chunk)

@@ -23,7 +23,7 @@ from brainkin.mri.template import Template
 from brainkin.settings import Mri, Settings
 from brainkin.study.pairing import load_pairs
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 @dataclass(frozen=True)
