@@ -74,38 +74,30 @@ def cluster():
                 daemon.wait()
 
 
-def test_a_cancelled_job_is_retried_and_the_numbers_equal_a_local_run(cluster, small_cohort, tmp_path):
+def cancelling_pair_jobs(arguments, env, log):
+    """Run the command, and cancel the first jobs that compare pairs. Returns its status."""
+
+    def cancel():
+        listed = subprocess.run(["squeue", "-h", "-t", "R", "-o", "%i %k"], env=env, capture_output=True, text=True)
+        jobs = [line.split()[0] for line in listed.stdout.splitlines() if "compare" in line]
+        return jobs and subprocess.run(["scancel", *jobs], env=env)
+
+    with log.open("w") as file:
+        run = subprocess.Popen(command(*arguments), env=env, stdout=file, stderr=file)
+    try:
+        wait_for(lambda: run.poll() is not None or cancel())
+        return run.wait(400)
+    finally:
+        run.terminate()
+
+
+def test_after_scancel_the_same_command_or_a_retry_gives_a_local_runs_numbers(cluster, small_cohort, tmp_path):
     local, remote = (Study(small_cohort, tmp_path / name) for name in ("local", "remote"))
     local.rows = remote.rows = local.rows[:4]
     brainkin(*local.arguments())
-    options = [
-        "--profile",
-        "slurm",
-        "--slurm-init-seconds-before-status-checks",
-        1,
-        "--seconds-between-status-checks",
-        1,
-    ]
-
-    def running(rule):
-        jobs = subprocess.run(
-            ["squeue", "-h", "-t", "R", "-o", "%i %k"], env=cluster, capture_output=True, text=True
-        ).stdout
-        return [line.split()[0] for line in jobs.splitlines() if rule in line]
-
-    with (tmp_path / "log").open("w") as log:
-        run = subprocess.Popen(
-            command(*remote.arguments(pairs_per_job=3), *options), env=cluster, stdout=log, stderr=log
-        )
-    try:
-        wait_for(
-            lambda: (
-                run.poll() is not None
-                or ((jobs := running("compare")) and subprocess.run(["scancel", *jobs], env=cluster))
-            )
-        )
-        assert run.wait(400) == 0, (tmp_path / "log").read_text()
-    finally:
-        run.terminate()
-    assert "Trying to restart job" in (tmp_path / "log").read_text()
+    polling = ["--slurm-init-seconds-before-status-checks", 1, "--seconds-between-status-checks", 1]
+    arguments, log = [*remote.arguments(pairs_per_job=3), "--profile", "slurm", *polling], tmp_path / "log"
+    assert cancelling_pair_jobs([*arguments, "--retries", 0], cluster, log) != 0
+    assert cancelling_pair_jobs(arguments, cluster, log) == 0, log.read_text()
+    assert "Trying to restart job" in log.read_text()
     np.testing.assert_array_equal(remote.values(), local.values())

@@ -16,10 +16,12 @@ FOLDER = click.Path(path_type=Path, file_okay=False)
 PASS_THROUGH = {"ignore_unknown_options": True}
 
 
-def _core_count(_context: click.Context, option: click.Parameter, value: str) -> int:
+def _core_count(_context: click.Context, _option: click.Parameter, value: str) -> int:
     from brainkin.parallel import available_cores
 
-    return available_cores() if value == "all" else click.IntRange(min=1)(value, option)
+    if value != "all" and not (value.isdecimal() and int(value)):
+        raise click.BadParameter("give a whole number above 0, or all.")
+    return available_cores() if value == "all" else int(value)
 
 
 cores_option = click.option(

@@ -2,6 +2,7 @@
 
 import math
 import re
+import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -10,6 +11,7 @@ from brainkin.files import write_text, write_tsv
 from brainkin.layout import Layout
 from brainkin.report.catalogue import Exhibit
 
+HEADING_WIDTH, CELL_WIDTH = 10, 26  # in characters
 LATEX = {character: f"\\{character}" for character in "&%$#_{}"} | {
     "\\": r"\textbackslash{}",
     "~": r"\textasciitilde{}",
@@ -47,17 +49,31 @@ def probability(p: float | None) -> str:
 
 def write_sheet(layout: Layout, exhibit: Exhibit, sheet: Sheet, is_simulated: bool) -> None:
     write_tsv(layout.table(exhibit.name, "tsv"), sheet.header, sheet.rows, simulated=is_simulated)
-    lines = [" & ".join(map(_latex, row)) + r" \\" for row in (sheet.header, *sheet.rows)]
-    mark = "Simulated data. " if is_simulated else ""
-    caption = _latex(f"{mark}{exhibit.title}. {exhibit.caption}")
-    opening = [
+    caption = f"{exhibit.title}. {exhibit.caption}"
+    lines = [
         r"\begin{table}",
-        r"\centering\small",
-        rf"\caption{{{caption}}}",
-        rf"\begin{{tabular}}{{{'l' * len(sheet.header)}}}",
+        r"\centering\footnotesize\setlength{\tabcolsep}{5pt}",
+        rf"\caption{{{_latex(f'Simulated data. {caption}' if is_simulated else caption)}}}",
+        rf"\smallskip\begin{{tabular}}{{{'l' * len(sheet.header)}}}",
+        r"\hline",
+        _latex_row(sheet.header, HEADING_WIDTH),
+        r"\hline",
+        *(_latex_row(row, CELL_WIDTH) for row in sheet.rows),
+        r"\hline",
+        r"\end{tabular}",
+        r"\end{table}",
     ]
-    body = [r"\hline", lines[0], r"\hline", *lines[1:], r"\hline"]
-    write_text(layout.table(exhibit.name, "tex"), "\n".join([*opening, *body, r"\end{tabular}", r"\end{table}", ""]))
+    write_text(layout.table(exhibit.name, "tex"), "\n".join(lines) + "\n")
+
+
+def _latex_row(cells: Sequence[Any], width: int) -> str:
+    """Long cells are broken into lines here, so that the table needs no package to fit a page."""
+
+    def wrapped(cell: Any) -> str:
+        lines = list(map(_latex, textwrap.wrap(str(cell), width, break_long_words=False, break_on_hyphens=False)))
+        return r"\begin{tabular}[t]{@{}l@{}}" + r"\\".join(lines) + r"\end{tabular}" if lines[1:] else "".join(lines)
+
+    return " & ".join(map(wrapped, cells)) + r" \\"
 
 
 def _latex(value: Any) -> str:
