@@ -7,5 +7,5 @@ latency-wait: 60
 slurm-status-command: squeue
 # Where your cluster needs them:
 # default-resources:
-#   slurm_partition: normal
-#   slurm_account: my-project
+#   slurm_partition: "'normal'"
+#   slurm_account: "'my-project'"
