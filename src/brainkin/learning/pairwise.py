@@ -1,6 +1,6 @@
 """Classify from pairwise divergences: select features by leave-one-out, then let the neighbours vote."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -91,10 +91,10 @@ class Selection:
 
 
 def select(
-    method: Method, divergences: np.ndarray, is_overlap: np.ndarray, voters: Voters, *, search: bool
+    method: Method, divergences: Iterable[np.ndarray], is_overlap: np.ndarray, voters: Voters, *, search: bool
 ) -> Selection:
-    """Choose features and the parameter from the training rows' (feature, row, row) divergences alone."""
-    n_features, n = divergences.shape[:2]
+    """Choose features and the parameter from the training rows alone, given each feature's divergences in turn."""
+    n_features, n = len(is_overlap), len(voters.classes)
     nearness = np.empty((n, len(method.grid), n_features, n), np.float32)
     distances = np.empty((n, n_features, n), np.float32)
     for feature, divergence in enumerate(divergences):
@@ -119,13 +119,15 @@ def best_selection(board: Scoreboard, n_features: int, grid: Sequence[float], *,
 
 
 def predict(
-    method: Method, parameter: float, divergences: np.ndarray, is_overlap: np.ndarray, voters: Voters
+    method: Method, parameter: float, divergences: Iterable[np.ndarray], is_overlap: np.ndarray, voters: Voters
 ) -> Prediction:
     """Classify the rows that follow the training rows, by the selected features. They diffuse unlabelled."""
     n = len(voters.classes)
-    new, features = slice(n, None), zip(divergences, is_overlap, strict=True)
-    nearness = np.sum([method.nearness(*feature, [parameter], new)[0, :, :n] for feature in features], axis=0)
-    distances = np.sum([kernels.scaled(divergence, new)[:, :n] for divergence in divergences], axis=0)
-    prediction = replace(voters, balanced=method.balanced).predict(nearness, distances)
-    vanished = int((np.count_nonzero(nearness, axis=1) < min(voters.k, n)).sum())
+    new, nearness, distances = slice(n, None), [], []
+    for divergence, overlap in zip(divergences, is_overlap, strict=True):
+        nearness.append(method.nearness(divergence, overlap, [parameter], new)[0, :, :n])
+        distances.append(kernels.scaled(divergence, new)[:, :n])
+    total = np.sum(nearness, axis=0)
+    prediction = replace(voters, balanced=method.balanced).predict(total, np.sum(distances, axis=0))
+    vanished = int((np.count_nonzero(total, axis=1) < min(voters.k, n)).sum())
     return replace(prediction, details={"rows_with_vanished_affinity": vanished})

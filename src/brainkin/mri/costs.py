@@ -7,7 +7,7 @@ from brainkin.mri.store import PairStore
 from brainkin.schemes import feature_names, pair_shape
 from brainkin.settings import Mri
 
-PREPARATION_SECONDS = 2.0
+PREPARATION_SECONDS = 1.4
 REGISTRATION_SECONDS_PER_MEGAVOXEL = {"native": 0.16, "ants": 150.0}
 COMPOSITION_SECONDS_PER_MEGAVOXEL = 0.005
 PAIR_OVERHEAD_SECONDS = 0.0003

@@ -1,6 +1,7 @@
 """Every method behind one interface, so that cross-validation, permutations and `predict` run the same code."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
@@ -50,7 +51,7 @@ class PairwiseClassifier(Classifier):
         features, voters = list(range(len(self.names))), pairwise.Voters.of(training, self.k)
         values = self._among(features, train, train)
         if self.method == "itml":
-            chosen = itml.select(values, voters, self.seed, search=self.search)
+            chosen = itml.select(np.array(list(values)), voters, self.seed, search=self.search)
         else:
             method = pairwise.METHODS[self.method]
             chosen = pairwise.select(method, values, self._is_overlap(features), voters, search=self.search)
@@ -60,23 +61,22 @@ class PairwiseClassifier(Classifier):
         features, voters = [self.names.index(name) for name in choice["features"]], pairwise.Voters.of(training, self.k)
         values = self._among(features, train, np.concatenate([train, test]))
         if self.method == "itml":
-            return itml.predict(values, voters, self.seed)
+            return itml.predict(np.array(list(values)), voters, self.seed)
         method = pairwise.METHODS[self.method]
         return pairwise.predict(method, choice["parameter"], values, self._is_overlap(features), voters)
 
     def _is_overlap(self, features: list[int]) -> np.ndarray:
         return np.array([f < len(self.divergences) and self.names[f].startswith("overlap_") for f in features])
 
-    def _among(self, features: list[int], train: np.ndarray, rows: np.ndarray) -> np.ndarray:
-        values = np.empty((len(features), len(rows), len(rows)))
-        for at, feature in enumerate(features):
+    def _among(self, features: list[int], train: np.ndarray, rows: np.ndarray) -> Iterator[np.ndarray]:
+        """One feature at a time, since a large study's stack takes hundreds of megabytes."""
+        for feature in features:
             if feature < len(self.divergences) or not self.biomarkers:
-                values[at] = self.divergences[feature][rows].take(rows, axis=1)
+                yield self.divergences[feature][rows].take(rows, axis=1)
             else:
                 columns = self.biomarkers.only([feature - len(self.divergences)]).values
                 z = standardised(columns[train])(columns[rows])
-                values[at] = np.sqrt(sum(np.subtract.outer(column, column) ** 2 for column in z.T))
-        return values
+                yield np.sqrt(sum(np.subtract.outer(column, column) ** 2 for column in z.T))
 
 
 @dataclass(frozen=True)
