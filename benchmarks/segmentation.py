@@ -31,7 +31,8 @@ def main() -> None:
             for (n,) in mri.scheme.values()
         ]
         results.append([np.mean(dice), seconds])
-    is_old, (dice, seconds) = read_table(table)["age"].numbers() > 60, np.array(results).T
+    is_old = read_table(table)["age"].numbers() > 60
+    dice, seconds = np.array(results).T
     rows = [
         [name, len(dice[who]), dice[who].mean(), dice[who].min(), np.median(seconds[who])]
         for name, who in (("All", ...), ("Over 60", is_old))

@@ -31,7 +31,8 @@ def each_checked(
     """The same, less the items that raise an InputError, which goes to `problems` under the item's name."""
 
     def attempt(name_and_item: tuple[str, Item]) -> tuple[Any, list[str]]:
-        own, (name, item) = Problems(), name_and_item
+        name, item = name_and_item
+        own = Problems()
         with own.collected(name):
             return work(item), []
         return None, own.found

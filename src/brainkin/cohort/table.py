@@ -55,8 +55,9 @@ class Column:
 
     @cached_property
     def mark(self) -> str | None:
-        proven = text.decimal_marks(self.cells)
-        return self.decimal if not proven else proven.pop() if len(proven) == 1 else None
+        """The decimal mark that the column's own cells prove, or else its file's. None if they disagree."""
+        marks = text.decimal_marks(self.cells) or {self.decimal}
+        return marks.pop() if len(marks) == 1 else None
 
     @cached_property
     def tokens(self) -> list[str | float]:

@@ -10,29 +10,36 @@ from brainkin import settings as model
 from brainkin.errors import Problems
 from brainkin.settings import Settings
 
+# With a wrong value under one of these, the checks that follow would report faults that are not there.
+STEERS_CHECKS = {"participants", "label_scheme", "t1w", "labels", "align", "select", "classes", "features"}
+
+KeyPath = tuple[Any, ...]
+
 
 def parse_settings(content: dict[str, Any], folder: Path, problems: Problems) -> Settings:
-    """Validate. A faulty key goes to `problems` and is mended or dropped, so that the inputs can be checked too."""
+    """A faulty key goes to `problems` and is mended or dropped, so that the inputs can be checked too."""
     content = _without_blanks(content)
     folder = folder.absolute() / Path(str(content.pop("folder", ""))).expanduser()
-    mended = False
+    is_as_written = True
     while True:
         try:
             return Settings.model_validate(content, context={"folder": folder})
         except ValidationError as error:
-            faults = {tuple(_key_path(content, fault)): fault for fault in reversed(error.errors())}
-        unknown = {path[:-1] for path, fault in faults.items() if fault["type"] == "extra_forbidden"}
-        progress = False
-        # Last first, so that dropping one item of a list does not move the next.
-        for path, fault in faults.items():
-            if fault["type"] == "missing" and path[:-1] in unknown:
-                continue
-            if path or not mended:
-                problems.add(_described(path, fault))
-            progress |= _mend(content, path, fault)
-        mended = True
-        if not progress:
+            faults = _faults(content, error)
+        # A fault of the config as a whole may only be due to a key that was dropped here.
+        problems.add(*(_described(path, fault) for path, fault in faults.items() if path or is_as_written))
+        mended = [_mend(content, path, fault) for path, fault in faults.items()]
+        if not any(mended):
             problems.raise_any()
+        is_as_written = False
+
+
+def _faults(content: dict[str, Any], error: ValidationError) -> dict[KeyPath, Any]:
+    """One for each key. The last comes first, so that dropping one item of a list does not move the next."""
+    faults = {_key_path(content, fault): fault for fault in reversed(error.errors())}
+    # A key that is missing beside an unknown one is probably that one, misspelt.
+    misspelt = {path[:-1] for path, fault in faults.items() if fault["type"] == "extra_forbidden"}
+    return {path: fault for path, fault in faults.items() if fault["type"] != "missing" or path[:-1] not in misspelt}
 
 
 def _without_blanks(content: Any, depth: int = 0) -> Any:
@@ -44,28 +51,28 @@ def _without_blanks(content: Any, depth: int = 0) -> Any:
     return {key: _without_blanks(value, depth + 1) for key, value in content.items() if value is not None or depth}
 
 
-def _key_path(content: Any, fault: Any) -> list[Any]:
+def _key_path(content: Any, fault: Any) -> KeyPath:
     """The fault's place in the config, without the names that pydantic gives to the sides of a union."""
     path = []
     for step in fault["loc"]:
         if (isinstance(content, dict) and step in content) or (isinstance(content, list) and isinstance(step, int)):
             path.append(step)
             content = content[step]
-    return [*path, fault["loc"][-1]] if fault["type"] == "missing" else path
+    return (*path, fault["loc"][-1]) if fault["type"] == "missing" else tuple(path)
 
 
-def _known_keys(path: tuple[Any, ...]) -> list[str]:
+def _known_keys(path: KeyPath) -> list[str]:
     sections = {name.lower(): value for name, value in vars(model).items() if hasattr(value, "model_fields")}
     parents = [step for step in path[:-1] if isinstance(step, str)]
     section = (sections | {"features": model.AllExcept}).get(parents[-1].lower(), model.Range) if parents else Settings
     return [field.alias or name for name, field in section.model_fields.items()]
 
 
-def _closest_key(path: tuple[Any, ...]) -> str | None:
+def _closest_key(path: KeyPath) -> str | None:
     return next(iter(difflib.get_close_matches(str(path[-1]).lower(), _known_keys(path), n=1)), None)
 
 
-def _described(path: tuple[Any, ...], fault: Any) -> str:
+def _described(path: KeyPath, fault: Any) -> str:
     key = ".".join(str(step + 1 if isinstance(step, int) else step) for step in path)
     if fault["type"] == "extra_forbidden":
         closest = _closest_key(path)
@@ -81,10 +88,8 @@ def _described(path: tuple[Any, ...], fault: Any) -> str:
     return f"Config: `{key}` is {fault['input']!r}. {fault['msg']}.{hint}"
 
 
-def _mend(content: Any, path: tuple[Any, ...], fault: Any) -> bool:
-    # With a wrong value in these, the checks that follow would report faults that are not there.
-    steers_checks = {"participants", "label_scheme", "t1w", "labels", "align", "select", "classes", "features"}
-    if not path or fault["type"] in ("missing", "value_error") or steers_checks & set(path):
+def _mend(content: Any, path: KeyPath, fault: Any) -> bool:
+    if not path or fault["type"] in ("missing", "value_error") or STEERS_CHECKS & set(path):
         return False
     for step in path[:-1]:
         content = content[step]

@@ -63,6 +63,8 @@ class ScanCache:
         atlases = self._atlases_for(source, hashes.get(str(source.t1w)))
         path = self.folder / f"{self._key(hashes, atlases)}.npz"
         made_labels = path.with_suffix(".nii.gz")
+        if self.mri.segment and not made_labels.exists():
+            path.unlink(missing_ok=True)  # The labels can only be had by preparing it again.
         try:
             scan = PreparedScan.load(path)
         except DAMAGED:

@@ -87,7 +87,8 @@ def _neighbours(found: Findings) -> Sheet:
 
 def _scans(found: Findings) -> list[dict[str, Any]]:
     """The worst registered first."""
-    (medians, is_outlier), scans = found.scan_quality, []
+    medians, is_outlier = found.scan_quality
+    scans = []
     for row in np.argsort(medians, kind="stable").tolist():
         picture = io.BytesIO()
         Image.fromarray(overlay(found.scan(row).cut_to_region())).save(picture, "JPEG", quality=70, subsampling=0)

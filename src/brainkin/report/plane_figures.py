@@ -21,7 +21,8 @@ SHADES = LinearSegmentedColormap.from_list("vote", ["#b7d7ec", "white", "#f6d2b4
 def densities(found: Findings) -> Figure:
     plane = Plane.of(found)
     figure, grid = panels(3, 3, 2.8)
-    ends, (x, y) = _ends(plane, MOST_POINTS), _mesh(plane)
+    ends = _ends(plane, MOST_POINTS)
+    x, y = _mesh(plane)
     for axes, rows, colours in zip(grid, ends, ("Blues", "Oranges"), strict=False):
         members = plane.points[plane.classes == plane.classes[rows[0]]]
         counts = np.histogramdd(members, MESH, [x[[0, -1]], y[[0, -1]]])[0]
@@ -83,7 +84,8 @@ def _label(axes: Axes, plane: Plane, title: str) -> None:
 
 
 def _regions(axes: Axes, found: Findings, plane: Plane, ends: list[np.ndarray], k: int, title: str) -> None:
-    rows, (x, y) = np.concatenate(ends), _mesh(plane)
+    rows = np.concatenate(ends)
+    x, y = _mesh(plane)
     sample = Sample(plane.points[rows] / plane.scale, np.repeat([0, 1], [len(part) for part in ends]), rows)
     mesh = np.stack(np.meshgrid(x, y), axis=-1).reshape(-1, 2) / plane.scale
     shares = Neighbourhood.of(mesh, sample, k).votes(np.array([k]), np.ones(2), False)[1][0, :, 1].reshape(MESH, MESH)
