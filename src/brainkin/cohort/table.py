@@ -56,8 +56,10 @@ class Column:
     @cached_property
     def mark(self) -> str | None:
         """The decimal mark that the column's own cells prove, or else its file's. None if they disagree."""
-        marks = text.decimal_marks(self.cells) or {self.decimal}
-        return marks.pop() if len(marks) == 1 else None
+        proven = text.decimal_marks(self.cells)
+        if not proven:
+            return self.decimal
+        return proven.pop() if len(proven) == 1 else None
 
     @cached_property
     def tokens(self) -> list[str | float]:
