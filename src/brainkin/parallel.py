@@ -17,16 +17,14 @@ def available_cores() -> int:
     return cpu_count()
 
 
-def each(
-    what: str, work: Callable[[Item], Result], items: Collection[Item], cores: int, prefer: str = "processes"
-) -> list[Result]:
+def each(what: str, work: Callable[[Item], Result], items: Collection[Item], cores: int) -> list[Result]:
     """The results in the order of the items. `what` names them in the progress lines."""
-    pool = Parallel(max(min(cores, len(items)), 1), prefer=prefer, return_as="generator", max_nbytes=None)
+    pool = Parallel(max(min(cores, len(items)), 1), return_as="generator", max_nbytes=None)
     return list(tracked(what, pool(map(delayed(work), items)), len(items)))
 
 
 def each_checked(
-    what: str, work: Callable[[Item], Result], named: dict[str, Item], problems: Problems, cores: int, **options: str
+    what: str, work: Callable[[Item], Result], named: dict[str, Item], problems: Problems, cores: int
 ) -> list[Result]:
     """The same, less the items that raise an InputError, which goes to `problems` under the item's name."""
 
@@ -37,6 +35,6 @@ def each_checked(
             return work(item), []
         return None, own.found
 
-    attempts = each(what, attempt, named.items(), cores, **options)
+    attempts = each(what, attempt, named.items(), cores)
     problems.add(*(problem for _, found in attempts for problem in found))
     return [result for result, found in attempts if not found]

@@ -13,6 +13,7 @@ from brainkin.settings import Mri
 
 # Each takes about 300 MB.
 MOST_READ_AT_ONCE = 8
+SCANS_WORTH_A_PROCESS = 10
 
 
 @dataclass(frozen=True)
@@ -61,5 +62,5 @@ def check_sources(sources: list[Source], mri: Mri, problems: Problems) -> None:
     def check(source: Source) -> None:
         read_checked(source, mri)
 
-    named, threads = {source.id: source for source in sources}, min(available_cores(), MOST_READ_AT_ONCE)
-    each_checked("Scans checked", check, named, problems, threads, prefer="threads")
+    cores = min(available_cores(), MOST_READ_AT_ONCE, len(sources) // SCANS_WORTH_A_PROCESS)
+    each_checked("Scans checked", check, {source.id: source for source in sources}, problems, cores)
