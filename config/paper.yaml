@@ -5,7 +5,7 @@ simulate:
   rows_per_class: [156, 401, 102]
 
 mri:
-  registration: {route: template} # The paper registers every pair; `direct` does that, in about twice the time.
+  registration: {route: template} # The paper registers every pair; `direct` does that, in seven more minutes.
 
 biomarkers:
   features: [ADAS11, LDELTOTAL, AVDELTOT, MOCA, MMSE, ABETA, TAU, PTAU]
