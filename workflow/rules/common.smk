@@ -1,12 +1,15 @@
-frozen, work, publish = this_run.frozen, this_run.work, result_jobs.publish
+frozen, work, publish = this_run.frozen, this_run.work, this_run.publish
 RENEWAL = frozen(layout.renewal)
 ROSTER = frozen(layout.roster)
 FOLDS = paths.method_step("{study}", "{method}")
 # On a cluster these decide what runs beside Snakemake. Each such job takes one of `login_jobs`, which the profile caps.
 IS_SMALL, FOLDS_ARE_QUICK = needs.is_small(plan), needs.folds_are_quick(plan)
-RESULTS_MEMORY, RESULTS_RUNTIME = needs.memory(needs.results_megabytes(plan)), needs.runtime(
-    needs.results_seconds(plan)
-)
+# The resources of a step that reads all of the folds, or all of the scans.
+COLLECTING = {
+    "login_jobs": int(IS_SMALL),
+    "mem_mb": needs.memory(needs.results_megabytes(plan)),
+    "runtime": needs.runtime(needs.results_seconds(plan)),
+}
 
 
 def each_batch(path, count):

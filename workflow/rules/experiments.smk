@@ -13,7 +13,9 @@ rule classify:
         mem_mb=needs.memory(fold_megabytes),
         runtime=needs.runtime(lambda wildcards: fold_seconds(wildcards) * len(batch_of(wildcards))),
     run:
-        work(fold_jobs.classify, log, wildcards.study, wildcards.method, wildcards.subset, batch_of(wildcards))
+        work(
+            "pipeline.fold_jobs.classify", log, wildcards.study, wildcards.method, wildcards.subset, batch_of(wildcards)
+        )
 
 
 rule permute:
@@ -29,7 +31,7 @@ rule permute:
         mem_mb=needs.memory(fold_megabytes),
         runtime=needs.runtime(permutation_seconds),
     run:
-        work(fold_jobs.permute, log, wildcards.study, wildcards.method, batch_of(wildcards))
+        work("pipeline.fold_jobs.permute", log, wildcards.study, wildcards.method, batch_of(wildcards))
 
 
 rule choose:
@@ -48,7 +50,7 @@ rule choose:
         mem_mb=needs.memory(fold_megabytes),
         runtime=needs.runtime(fold_seconds),
     run:
-        work(fold_jobs.choose, log, wildcards.study, wildcards.method)
+        work("pipeline.fold_jobs.choose", log, wildcards.study, wildcards.method)
 
 
 rule experiment:
@@ -63,8 +65,6 @@ rule experiment:
         layout.log(paths.RESULTS, "experiment-{study}-{method}-{subset}"),
     localrule: IS_SMALL
     resources:
-        login_jobs=int(IS_SMALL),
-        mem_mb=RESULTS_MEMORY,
-        runtime=RESULTS_RUNTIME,
+        **COLLECTING,
     run:
-        work(publish, log, summary_jobs.write_experiment, wildcards.study, wildcards.method, wildcards.subset)
+        publish("pipeline.summary_jobs.write_experiment", log, wildcards.study, wildcards.method, wildcards.subset)

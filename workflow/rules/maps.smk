@@ -1,6 +1,3 @@
-from brainkin.pipeline import map_jobs
-
-
 rule brain_template:
     """Take MNI's template for whole brains, or else build one from the scans."""
     input:
@@ -16,7 +13,7 @@ rule brain_template:
         mem_mb=needs.memory(1000),
         runtime=needs.runtime(100),
     run:
-        work(map_jobs.make_template, log)
+        work("pipeline.map_jobs.make_template", log)
 
 
 rule map_brains:
@@ -33,7 +30,7 @@ rule map_brains:
         mem_mb=needs.memory(500),
         runtime=needs.runtime(plan.n_scans / plan.scan_batches),
     run:
-        work(map_jobs.map_brains, log, int(wildcards.batch))
+        work("pipeline.map_jobs.map_brains", log, int(wildcards.batch))
 
 
 rule gather_maps:
@@ -51,7 +48,7 @@ rule gather_maps:
         mem_mb=needs.memory(needs.maps_megabytes(plan)),
         runtime=needs.runtime(plan.n_scans / 10),
     run:
-        work(map_jobs.gather_maps, log)
+        work("pipeline.map_jobs.gather_maps", log)
 
 
 rule compare_groups:
@@ -68,7 +65,7 @@ rule compare_groups:
         mem_mb=needs.memory(needs.maps_megabytes(plan) + 4 * min(plan.n_scans, 1000)),
         runtime=needs.runtime(min(plan.n_scans, 1000) * len(plan.studies["mri"].class_names) / 5),
     run:
-        work(map_jobs.compare_groups, log)
+        work("pipeline.map_jobs.compare_groups", log)
 
 
 rule group_maps:
@@ -86,8 +83,6 @@ rule group_maps:
         layout.log(paths.RESULTS, "group_maps"),
     localrule: IS_SMALL
     resources:
-        login_jobs=int(IS_SMALL),
-        mem_mb=RESULTS_MEMORY,
-        runtime=RESULTS_RUNTIME,
+        **COLLECTING,
     run:
-        work(publish, log, map_jobs.write_group_maps)
+        publish("pipeline.map_jobs.write_group_maps", log)

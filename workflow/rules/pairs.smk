@@ -1,6 +1,3 @@
-from brainkin.pipeline import pair_jobs
-
-
 checkpoint plan_pairs:
     """List the work that the store lacks."""
     input:
@@ -12,11 +9,9 @@ checkpoint plan_pairs:
         layout.log(paths.PAIRS, "plan_pairs"),
     localrule: IS_SMALL
     resources:
-        login_jobs=int(IS_SMALL),
-        mem_mb=RESULTS_MEMORY,
-        runtime=RESULTS_RUNTIME,
+        **COLLECTING,
     run:
-        work(pair_jobs.plan_pairs, log)
+        work("pipeline.pair_jobs.plan_pairs", log)
 
 
 rule map_to_template:
@@ -32,7 +27,7 @@ rule map_to_template:
         mem_mb=needs.memory(needs.registration_megabytes(plan)),
         runtime=needs.runtime(lambda _: needs.pair_batches(plan).to_template.seconds_each),
     run:
-        work(pair_jobs.map_to_template, log, int(wildcards.batch))
+        work("pipeline.pair_jobs.map_to_template", log, int(wildcards.batch))
 
 
 rule compare:
@@ -49,7 +44,7 @@ rule compare:
         mem_mb=needs.memory(needs.registration_megabytes(plan)),
         runtime=needs.runtime(lambda _: needs.pair_batches(plan).compare.seconds_each),
     run:
-        work(pair_jobs.compare, log, int(wildcards.batch))
+        work("pipeline.pair_jobs.compare", log, int(wildcards.batch))
 
 
 rule gather:
@@ -66,7 +61,7 @@ rule gather:
         mem_mb=needs.memory(needs.matrices_megabytes(plan)),
         runtime=needs.runtime(300),
     run:
-        work(pair_jobs.gather_pairs, log)
+        work("pipeline.pair_jobs.gather_pairs", log)
 
 
 rule divergences:
@@ -81,8 +76,6 @@ rule divergences:
         layout.log(paths.RESULTS, "divergences"),
     localrule: IS_SMALL
     resources:
-        login_jobs=int(IS_SMALL),
-        mem_mb=RESULTS_MEMORY,
-        runtime=RESULTS_RUNTIME,
+        **COLLECTING,
     run:
-        work(publish, log, pair_jobs.write_divergences)
+        publish("pipeline.pair_jobs.write_divergences", log)

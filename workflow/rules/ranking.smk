@@ -12,7 +12,7 @@ rule rank_subsets:
         mem_mb=needs.memory(needs.fold_megabytes(plan, "biomarkers", "smote_knn")),
         runtime=needs.runtime(5 * needs.fold_seconds(plan, "biomarkers", "smote_knn")),
     run:
-        work(fold_jobs.rank_subsets, log)
+        work("pipeline.fold_jobs.rank_subsets", log)
 
 
 rule subsets:
@@ -28,8 +28,6 @@ rule subsets:
         layout.log(paths.RESULTS, "subsets"),
     localrule: IS_SMALL
     resources:
-        login_jobs=int(IS_SMALL),
-        mem_mb=RESULTS_MEMORY,
-        runtime=RESULTS_RUNTIME,
+        **COLLECTING,
     run:
-        work(publish, log, summary_jobs.write_subsets)
+        publish("pipeline.summary_jobs.write_subsets", log)

@@ -28,13 +28,11 @@ for figure_group in sorted({figure.group for figure in figures}):
             layout.log(paths.RESULTS, figure_group),
         localrule: IS_SMALL
         resources:
-            login_jobs=int(IS_SMALL),
-            mem_mb=RESULTS_MEMORY,
-            runtime=RESULTS_RUNTIME,
+            **COLLECTING,
         params:
             figures=figure_group,
         run:
-            work(publish, log, result_jobs.write_figures, params.figures)
+            publish("report.saving.write_figures", log, params.figures)
 
 
 rule write_report:
@@ -53,8 +51,6 @@ rule write_report:
         layout.log(paths.RESULTS, "write_report"),
     localrule: IS_SMALL
     resources:
-        login_jobs=int(IS_SMALL),
-        mem_mb=RESULTS_MEMORY,
-        runtime=RESULTS_RUNTIME,
+        **COLLECTING,
     run:
-        work(publish, log, result_jobs.write_report)
+        publish("report.study_report.write_report", log)

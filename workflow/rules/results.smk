@@ -23,11 +23,9 @@ rule summarise:
         layout.log(paths.RESULTS, "summarise"),
     localrule: IS_SMALL
     resources:
-        login_jobs=int(IS_SMALL),
-        mem_mb=RESULTS_MEMORY,
-        runtime=RESULTS_RUNTIME,
+        **COLLECTING,
     run:
-        work(publish, log, summary_jobs.write_summary)
+        publish("pipeline.summary_jobs.write_summary", log)
 
 
 rule model:
@@ -46,8 +44,6 @@ rule model:
         layout.log(paths.RESULTS, "model"),
     localrule: IS_SMALL
     resources:
-        login_jobs=int(IS_SMALL),
-        mem_mb=RESULTS_MEMORY,
-        runtime=RESULTS_RUNTIME,
+        **COLLECTING,
     run:
-        work(result_jobs.save_model, log)
+        work("model.saving.save_model", log)

@@ -1,5 +1,3 @@
-from brainkin.pipeline import scan_jobs
-
 atlas_batches = each_batch(layout.atlas_batch, plan.atlas_batches)
 simulated_batches = each_batch(layout.simulated_batch, plan.scan_batches if settings.simulate else 0)
 
@@ -16,7 +14,7 @@ if settings.simulate:
             mem_mb=needs.memory(1500),
             runtime=needs.runtime(200),
         run:
-            work(scan_jobs.simulate, log, int(wildcards.batch))
+            work("pipeline.scan_jobs.simulate", log, int(wildcards.batch))
 
 
 rule prepare_atlases:
@@ -31,7 +29,7 @@ rule prepare_atlases:
         mem_mb=needs.memory(2500),
         runtime=needs.runtime(600),
     run:
-        work(scan_jobs.prepare_atlases, log, int(wildcards.batch))
+        work("pipeline.scan_jobs.prepare_atlases", log, int(wildcards.batch))
 
 
 rule prepare:
@@ -48,7 +46,7 @@ rule prepare:
         mem_mb=needs.memory(2500),
         runtime=needs.runtime(600),
     run:
-        work(scan_jobs.prepare, log, int(wildcards.batch))
+        work("pipeline.scan_jobs.prepare", log, int(wildcards.batch))
 
 
 rule collect_scans:
@@ -62,11 +60,9 @@ rule collect_scans:
         layout.log(paths.SCANS, "collect_scans"),
     localrule: IS_SMALL
     resources:
-        login_jobs=int(IS_SMALL),
-        mem_mb=RESULTS_MEMORY,
-        runtime=RESULTS_RUNTIME,
+        **COLLECTING,
     run:
-        work(scan_jobs.collect_scans, log)
+        work("pipeline.scan_jobs.collect_scans", log)
 
 
 rule measure:
@@ -85,4 +81,4 @@ rule measure:
         mem_mb=needs.memory(500),
         runtime=needs.runtime(plan.n_scans),
     run:
-        work(scan_jobs.measure, log, wildcards.feature_set)
+        work("pipeline.scan_jobs.measure", log, wildcards.feature_set)

@@ -14,10 +14,16 @@ from brainkin.model.stored import FORMAT_VERSION, Band, Description, FittedStudy
 from brainkin.mri.preparation.cache import record_of
 from brainkin.mri.preparation.records import ScanIndex
 from brainkin.paths import ModelLayout
+from brainkin.results.publishing import publishing
 from brainkin.results.stored import Stored
 
 
-def save_model(stored: Stored, files: ModelLayout) -> None:
+def save_model(stored: Stored) -> None:
+    with publishing(stored.layout, marker=stored.layout.model.description) as new:
+        _write(stored, new.model)
+
+
+def _write(stored: Stored, files: ModelLayout) -> None:
     plan = stored.plan
     needs = list(dict.fromkeys(name for study in plan.studies for name in plan.model_needs(study)))
     designs = {name: stored.design(name) for name in plan.studies}

@@ -1,10 +1,11 @@
 """What every job shares: its log, and errors without tracebacks."""
 
 import logging
+import pkgutil
 import resource
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,7 @@ from brainkin.errors import InputError
 from brainkin.files import is_full_disk
 from brainkin.progress import log
 from brainkin.results.plan import Plan
+from brainkin.results.publishing import publishing
 from brainkin.results.stored import Stored
 
 DISK_FULL = "The disk is full. Finished work is kept: free some space, and run the same command."
@@ -65,6 +67,12 @@ def logged(path: str | Path, problems: Path) -> Iterator[None]:
                 handler.close()
 
 
-def run_job(job: Callable[..., None], plan: Plan, log_path: str, *arguments: Any) -> None:
+def run_job(name: str, plan: Plan, log_path: str, *arguments: Any, publishes: bool) -> None:
+    """Jobs go by name, so that Snakemake's own process loads none of their libraries."""
     with logged(log_path, plan.layout.problems):
-        job(Stored(plan), *arguments)
+        job = pkgutil.resolve_name("brainkin.{}:{}".format(*name.rsplit(".", 1)))
+        if publishes:
+            with publishing(plan.layout) as new:
+                job(Stored(plan), new, *arguments)
+        else:
+            job(Stored(plan), *arguments)

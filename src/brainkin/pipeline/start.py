@@ -1,8 +1,11 @@
 """What the Snakefile does before any job runs, and after the last."""
 
+import atexit
+import gc
 import sys
 import tempfile
-from collections.abc import Callable, Iterator
+import threading
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from functools import partial
@@ -36,27 +39,41 @@ class Run:
     stand_ins: dict[Path, Path] = field(default_factory=dict)
     workers: Workers = field(default_factory=Workers)
 
-    def work(self, job: Callable[..., None], logs: list[str], *arguments: Any) -> None:
-        """The body of every rule. The job is given the stored results, and then the arguments."""
+    def work(self, job: str, logs: list[str], *arguments: Any, publishes: bool = False) -> None:
+        """The body of every rule. The function that `job` names is given the stored results, and then the arguments."""
         from snakemake.exceptions import WorkflowError
 
-        if (status := self.workers.run(partial(run_job, job, self.plan, str(logs[0]), *arguments))) < 0:
+        task = partial(run_job, job, self.plan, str(logs[0]), *arguments, publishes=publishes)
+        if (status := self.workers.run(task)) < 0:
             killed = f"A job was killed by signal {-status}. The usual cause is too little memory: try fewer `--cores`."
             record(InputError(killed), self.plan.layout.problems)
             raise WorkflowError(killed)
         if status:
             raise WorkflowError(f"The job failed. Its log is {logs[0]}")
 
+    def publish(self, job: str, logs: list[str], *arguments: Any) -> None:
+        """The job's second argument is an empty results folder, whose files then move into the real one."""
+        self.work(job, logs, *arguments, publishes=True)
+
     def frozen(self, path: Path) -> str:
         """A file that was written at the start. A dry run writes nothing to the results, so it has stand-ins."""
         return str(self.stand_ins.get(path, path))
 
     def finish(self) -> None:
+        _hasten_exit()
         with exiting():
             with Manifest.held(self.plan.layout) as manifest:
                 manifest.remove_outdated()
             if changed := [path for path, before in self.stamps.items() if stamp(path) != before]:
                 raise InputError(f"{changed[0]} changed during the run, so the results are out of date. Run it again.")
+
+
+def _hasten_exit() -> None:
+    """Python would wait a second for the scheduler's last timers, and then search all its objects for garbage."""
+    for thread in threading.enumerate():
+        if isinstance(thread, threading.Timer) and thread.function.__module__.startswith("snakemake.scheduling"):
+            thread.cancel()
+    atexit.register(gc.freeze)
 
 
 @contextmanager

@@ -17,7 +17,7 @@ from brainkin.report.findings import Findings
 from brainkin.results.stored import Stored
 
 
-def write_figures(stored: Stored, group: str, new: Layout) -> None:
+def write_figures(stored: Stored, new: Layout, group: str) -> None:
     studies = {name: Findings(stored, study) for name, study in stored.plan.studies.items()}
     for exhibit in exhibits(stored.plan):
         if exhibit.group == group and not exhibit.is_table:
