@@ -1,18 +1,27 @@
 """Leave-one-out nearest-neighbour accuracy of many feature subsets: the inner loop of MRI feature selection.
 
-Rows are ranked side by side, in the lanes of the processor's vectors, by a network of minima and maxima with no branch.
-It works on whole-number keys that carry the class in their last bits. A row whose keys are too close to be sure of
-their order is ranked again exactly.
+Rows are ranked side by side by a sorting network, on whole-number keys that carry the class in their last bits. A row
+whose keys are too close to be sure of their order is ranked again exactly.
 """
 
 import numpy as np
 from numpy import float32 as f32
 from numpy import int32 as i32
 
-from brainkin.compiled import exact, vectorised
+from brainkin.compiled import exact, inlined, vectorised
+from brainkin.learning.sorting_network import (
+    GROUP,
+    HALF,
+    LANES,
+    Four,
+    aligned_zeros,
+    four,
+    in_whole_groups,
+    sink,
+    sort_into,
+)
 from brainkin.learning.vote import vote
 
-LANES = 64
 SPARE = 4  # ranks beyond k, for tied votes
 CLASS_BITS, KEY_RANGE = 5, 2**24
 CLASS_MASK = 2**CLASS_BITS - 1
@@ -23,16 +32,20 @@ class Table:
     """The nearness of training rows to each other, for each feature and parameter. Equal sums go by distance."""
 
     def __init__(self, people: np.ndarray, n_features: int, n_parameters: int) -> None:
-        n, blocks = len(people), -(-len(people) // LANES)
+        n, blocks, height = len(people), -(-len(people) // LANES), in_whole_groups(len(people))
         self._people = people
-        self._nearness = np.zeros((n_parameters, blocks, n_features, n, LANES), f32)
+        self._nearness = aligned_zeros((n_parameters, blocks, n_features, height, LANES), f32)
         self._largest = np.zeros((n_parameters, blocks, n_features, LANES), f32)
         self._distances = np.empty((n, n_features, n), f32)
+        # A search's subsets differ from one base by a feature each, and that base moves by a feature at a time.
+        self._totals = aligned_zeros((n_parameters, blocks, height, LANES), f32)
+        self._base, self._uses = np.zeros((2, n_features), int)
 
     def fill(self, feature: int, nearness: np.ndarray, distances: np.ndarray) -> None:
         """From (parameter, neighbour, row), and (row, neighbour)."""
         _fill(np.ascontiguousarray(nearness, float), self._people, feature, self._nearness, self._largest)
         self._distances[:, feature] = distances
+        self._uses[:] = 0
 
     def correct_per_class(
         self, subsets: list[tuple[int, ...]], classes: np.ndarray, class_weights: np.ndarray, k: int
@@ -41,11 +54,13 @@ class Table:
         members = np.zeros((len(subsets), self._distances.shape[1]), bool)
         for row, subset in zip(members, subsets, strict=True):
             row[list(subset)] = True
-        # A search's subsets differ from one base by a feature each, so the base is summed once.
-        base, (n_parameters, blocks) = members.mean(axis=0) >= 0.5, self._nearness.shape[:2]
+        n_parameters, blocks, height, _ = self._totals.shape
         winners = np.zeros((n_parameters, len(subsets), blocks * LANES), np.int16)
         if len(class_weights) <= 2**CLASS_BITS:
-            _by_lanes(self._nearness, self._largest, members, base, classes, self._people, class_weights, k, winners)
+            self._move_base((members.mean(axis=0) >= 0.5).astype(int))
+            differences, keys = members - self._base, aligned_zeros((GROUP + in_whole_groups(k + SPARE), LANES), i32)
+            sums = self._nearness, self._largest, self._totals, self._uses + np.abs(differences), differences
+            _by_lanes(*sums, np.resize(classes, height).astype(i32), len(classes), class_weights, k, keys, winners)
         else:  # A key has no room for so many classes.
             winners[..., : len(classes)] = -1
         if len(unsure := np.flatnonzero(winners < 0)):
@@ -53,6 +68,17 @@ class Table:
             _exactly(*arrays, k, np.column_stack(np.unravel_index(unsure, winners.shape)), winners)
         is_right = winners[..., : len(classes)] == classes.astype(np.int16)
         return (is_right @ np.eye(len(class_weights), dtype=f32)[classes]).swapaxes(0, 1)
+
+    def _move_base(self, base: np.ndarray) -> None:
+        """The totals start afresh once they hold the rounding error of many steps."""
+        if not self._uses.any() or (self._uses + np.abs(base - self._base)).sum() > 2 * base.sum():
+            n, blocks = len(self._people), self._totals.shape[1]
+            # A row's own person comes last, and so do the rows that only fill a group.
+            self._totals[:, :, :n] = f32(-1e30) * (np.resize(self._people, (blocks, 1, LANES)) == self._people[:, None])
+            self._totals[:, :, n:], self._base[:], self._uses[:] = -1e30, 0, 0
+        for feature in np.flatnonzero(change := base - self._base):
+            (np.add if change[feature] > 0 else np.subtract)(self._totals, self._nearness[:, :, feature], self._totals)
+        self._base[:], self._uses[:] = base, self._uses + np.abs(change)
 
 
 @vectorised
@@ -71,43 +97,38 @@ def _fill(given: np.ndarray, people: np.ndarray, feature: int, nearness: np.ndar
 def _by_lanes(
     nearness: np.ndarray,
     largest: np.ndarray,
-    members: np.ndarray,
-    base: np.ndarray,
+    totals: np.ndarray,
+    uses: np.ndarray,
+    differences: np.ndarray,
     classes: np.ndarray,
-    people: np.ndarray,
+    n: int,
     class_weights: np.ndarray,
     k: int,
+    keys: np.ndarray,
     winners: np.ndarray,
 ) -> None:
-    """Each row's winning class, or −1 where rounding might decide it."""
-    n, n_features, depth = len(classes), len(base), (k + SPARE + 7) // 8 * 8
-    own, total = np.empty((n, LANES), f32), np.empty((n, LANES), f32)
-    scale, keys, top = np.empty(LANES, f32), np.empty((n + 3, LANES), i32), np.empty((depth, LANES), i32)
-    rounding = (4 * n_features + 8) << CLASS_BITS
-    for block in range(nearness.shape[1]):
-        lanes = min(LANES, n - block * LANES)
-        for j in range(n):
-            for lane in range(LANES):
-                own[j, lane] = -1e30 if lane < lanes and people[j] == people[block * LANES + lane] else 0
-        for p in range(len(nearness)):
-            total[:] = 0
-            _add(total, own, f32(1))
-            for feature in range(n_features):
-                if base[feature]:
-                    _add(total, nearness[p, block, feature], f32(1))
-            for s in range(len(members)):
-                scale[:], summed, last, sign = 1e-30, total, 0, f32(0)
-                for feature in range(n_features):
-                    if members[s, feature] or base[feature]:
+    """Each row's winning class, or −1 where rounding might decide it.
+
+    A subset is the total, with each feature added as its row of `differences` says. `uses` counts how often each
+    feature has then been added or taken away, which bounds the rounding error.
+    """
+    scale, top = np.empty(LANES, f32), keys[GROUP:]
+    for p in range(len(nearness)):
+        for block in range(nearness.shape[1]):
+            values, lanes = nearness[p, block], min(LANES, n - block * LANES)
+            for s in range(len(uses)):
+                scale[:], summed, last, sign = 1e-30, totals[p, block], 0, f32(0)
+                for feature in range(len(values)):
+                    if uses[s, feature]:
                         for lane in range(LANES):
                             scale[lane] += largest[p, block, feature, lane]
-                    if members[s, feature] != base[feature]:
+                    if differences[s, feature]:
                         if sign:
                             summed = summed.copy()
-                            _add(summed, nearness[p, block, last], sign)
-                        last, sign = feature, f32(-1 if base[feature] else 1)
-                _to_keys(summed, nearness[p, block, last], sign, scale, classes, keys)
-                _rank(keys, top)
+                            _add(summed, values[last], sign)
+                        last, sign = feature, f32(differences[s, feature])
+                _rank(summed.reshape(-1), values[last].reshape(-1), sign, scale, classes, keys.reshape(-1))
+                rounding = (4 * uses[s].sum() + 8) << CLASS_BITS
                 _vote_by_keys(top, rounding, class_weights, k, lanes, winners[p, s, block * LANES :])
 
 
@@ -119,37 +140,35 @@ def _add(total: np.ndarray, values: np.ndarray, sign: f32) -> None:
 
 
 @vectorised
-def _to_keys(
+def _rank(
     first: np.ndarray, second: np.ndarray, sign: f32, scale: np.ndarray, classes: np.ndarray, keys: np.ndarray
 ) -> None:
+    """After its first group, `keys` receives each lane's largest of first + sign × second, in order."""
+    group, top = keys[: GROUP * LANES], keys[GROUP * LANES :]
+    top[:] = NOBODY << CLASS_BITS
     for lane in range(LANES):
         scale[lane] = f32(KEY_RANGE) / scale[lane]
-    for j in range(len(classes)):
-        number = i32(classes[j])
+    for j in range(0, len(classes), GROUP):
+        one, other = first[j * LANES :], second[j * LANES :]
+        upper = classes[j], classes[j + 1], classes[j + 2], classes[j + 3]
+        lower = classes[j + 4], classes[j + 5], classes[j + 6], classes[j + 7]
         for lane in range(LANES):
-            value = max((first[j, lane] + sign * second[j, lane]) * scale[lane], f32(NOBODY))
-            keys[j, lane] = i32(i32(value) << CLASS_BITS) | number
-    keys[len(classes) :] = NOBODY << CLASS_BITS
+            sort_into(
+                group,
+                lane,
+                _keys(four(one, lane), four(other, lane), sign, scale[lane], upper),
+                _keys(four(one, lane + HALF), four(other, lane + HALF), sign, scale[lane], lower),
+            )
+        sink(group, top)
 
 
-@vectorised
-def _rank(keys: np.ndarray, top: np.ndarray) -> None:
-    """Each lane's largest keys, in order. Four at a time sink through eight ranks, which keeps them in registers."""
-    top[:] = NOBODY << CLASS_BITS
-    flat, ranks = keys.reshape(-1), top.reshape(-1)
-    for j in range(0, len(keys) - 3, 4):
-        four = flat[j * LANES :]
-        for first in range(0, len(top), 8):
-            eight = ranks[first * LANES :]
-            for lane in range(LANES):
-                a, b, c, d = four[lane], four[LANES + lane], four[2 * LANES + lane], four[3 * LANES + lane]
-                for rank in range(8):
-                    held = eight[rank * LANES + lane]
-                    held, a = max(held, a), min(held, a)
-                    held, b = max(held, b), min(held, b)
-                    held, c = max(held, c), min(held, c)
-                    eight[rank * LANES + lane], d = max(held, d), min(held, d)
-                four[lane], four[LANES + lane], four[2 * LANES + lane], four[3 * LANES + lane] = a, b, c, d
+@inlined
+def _keys(first: Four, second: Four, sign: f32, scale: f32, classes: Four) -> Four:
+    def key(at: int) -> i32:
+        value = max((first[at] + sign * second[at]) * scale, f32(NOBODY))
+        return i32(i32(i32(value) << CLASS_BITS) | classes[at])
+
+    return key(0), key(1), key(2), key(3)
 
 
 @vectorised

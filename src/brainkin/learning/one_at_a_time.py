@@ -8,12 +8,12 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from brainkin.compiled import vectorised
 from brainkin.learning import kernels, pairwise
 from brainkin.learning.data import Prediction
 from brainkin.learning.sso import smoothed_row, without_rounding_noise
 
-LANCZOS_STEPS = 32  # The nearness then agrees to about one part in a thousand.
-PEOPLE_AT_ONCE = 80
+PEOPLE_AT_ONCE = 160
 FAINTEST = 1e-20
 
 
@@ -35,9 +35,7 @@ def nearness_and_distances(divergence: np.ndarray, n: int, p: float) -> tuple[np
     scales = np.maximum(np.clip(new, sixth, seventh), floors)
     own_scales = np.maximum(np.partition(new, rank - 1, axis=1)[:, [rank - 1]], floors)
     borders, usual, squares = np.exp(-(new**2) / (scales * own_scales)), np.maximum(seventh, floors.max()), known**2
-    affinity, batches = np.exp(-squares / np.outer(usual, usual)), range(0, len(new), PEOPLE_AT_ONCE)
-    # Single precision is ample for the product that takes nearly all the time.
-    affinity = np.where(affinity > FAINTEST, affinity, 0).astype(np.float32)
+    affinity, batches = _single(np.exp(-squares / np.outer(usual, usual))), range(0, len(new), PEOPLE_AT_ONCE)
     nearness = [
         _smoothed(affinity, squares, usual, scales[rows], borders[rows], p)
         for rows in (slice(at, at + PEOPLE_AT_ONCE) for at in batches)
@@ -50,17 +48,38 @@ def _smoothed(
 ) -> np.ndarray:
     n, is_changed = len(affinity), scales != usual
     people, rows = np.nonzero(is_changed)
-    changes = np.exp(-squares[rows] / (scales[people, rows, None] * scales[people])) - affinity[rows]
+    changes = _single(np.exp(-squares[rows] / (scales[people, rows, None] * scales[people]))) - affinity[rows]
     changes[is_changed[people]] /= 2  # Between two changed rows, each adds its half.
-    owners = people == np.arange(len(scales))[:, None]
 
     def times_affinity(vectors: np.ndarray) -> np.ndarray:
-        old, own, product = vectors[:, :n], vectors[:, n], np.empty_like(vectors)
-        product[:, :n] = (
-            old.astype(np.float32) @ affinity + (owners * old[people, rows]) @ changes + borders * own[:, None]
-        )
-        product[people, rows] += np.vecdot(changes, old[people])
-        product[:, n] = np.vecdot(borders, old) + own
+        old, own, product = vectors[:, :n].astype(np.float32), vectors[:, n], np.empty_like(vectors)
+        _add_changes(shared := old @ affinity, old, changes, people, rows)
+        product[:, :n] = shared + borders * own[:, None]
+        product[:, n] = np.vecdot(borders, vectors[:, :n]) + own
         return product
 
-    return smoothed_row(times_affinity, (len(scales), n + 1), n, p, LANCZOS_STEPS)
+    return smoothed_row(times_affinity, (len(scales), n + 1), n, p, _lanczos_steps(p))
+
+
+def _lanczos_steps(p: float) -> int:
+    """The nearest people's nearness then agrees to about one part in 10,000. A higher power is a smoother function."""
+    return 32 if p < 0.6 else 16
+
+
+def _single(affinity: np.ndarray) -> np.ndarray:
+    """Single precision is ample for the products, which take nearly all the time. Its tiniest numbers are slow."""
+    return np.where(affinity > FAINTEST, affinity, 0).astype(np.float32)
+
+
+@vectorised
+def _add_changes(
+    product: np.ndarray, vectors: np.ndarray, changes: np.ndarray, people: np.ndarray, rows: np.ndarray
+) -> None:
+    """Each change is to one row, and the same column, of one person's matrix."""
+    for at in range(len(changes)):
+        out, vector, change = product[people[at]], vectors[people[at]], changes[at]
+        entry, along_row = vector[rows[at]], np.float32(0)
+        for j in range(len(change)):
+            out[j] += entry * change[j]
+            along_row += change[j] * vector[j]
+        out[rows[at]] += along_row

@@ -39,8 +39,11 @@ def self_smooth(
         power = _power(eigenvalues, p)
         if not p:
             out[:] = affinity[rows]
-        elif len(wanted) == len(affinity) and isinstance(rows, slice) and power.min() >= 0:
-            np.matmul(root := basis * np.sqrt(power), root.T, out=out)  # NumPy then works out only half.
+        elif len(wanted) == len(affinity) and isinstance(rows, slice):
+            # Of a matrix times its own transpose, NumPy works out only half. The shift changes only the diagonal.
+            shift = min(power.min(), 0)
+            np.matmul(root := basis * np.sqrt(power - shift), root.T, out=out)
+            out.flat[:: len(out) + 1] += shift * root_degree**2
         else:
             np.matmul(basis[rows] * power, basis.T, out=out)
     return smoothed

@@ -1,8 +1,8 @@
 """One split of the rows, and the transforms that are fitted on its training side."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -15,6 +15,8 @@ from brainkin.learning.screening import strongest_features
 
 MOST_SCRAMBLED, MOST_DRAWS, SCRAMBLED_ROWS = 30, 4, 1_000
 
+Result = TypeVar("Result")
+
 
 @dataclass(frozen=True)
 class Fold:
@@ -24,8 +26,14 @@ class Fold:
     train: np.ndarray
     training: Training
     test: np.ndarray
-    # What a method has fitted, for its later steps. Copies share it, so each key must say what was fitted on.
-    fitted: dict[Any, Any] = field(default_factory=dict)
+    _kept: dict[Hashable, Any] = field(default_factory=dict)  # shared with its copies
+
+    def once(self, key: Hashable, work: Callable[[], Result]) -> Result:
+        """Keep a method's work for its later steps, as long as the measurements and training rows are the same."""
+        given = (*self.measurements, self.train, self.training)
+        if (key := (key, *map(id, given))) not in self._kept:
+            self._kept[key] = work(), given  # Held, so that their ids cannot pass to other objects.
+        return self._kept[key][0]
 
     @property
     def panel(self) -> Panel:

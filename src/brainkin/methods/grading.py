@@ -31,10 +31,8 @@ def grader(fold: Fold, seed: int) -> Grader:
 
     maps = fold.measurements[0]
     assert isinstance(maps, BrainMaps)
-    views = tuple(maps.values[kind] for kind in GRADED_KINDS)
-    fresh = Grader(views, Anatomy(maps.space.is_place, maps.regions), fold.train, fold.training, seed, maps.adjustment)
-    # The entry holds all three objects, so none of their ids can pass to another.
-    return fold.fitted.setdefault((id(maps), id(fold.train), id(fold.training), seed), (fresh, maps))[0]
+    views, anatomy = tuple(maps.values[kind] for kind in GRADED_KINDS), Anatomy(maps.space.is_place, maps.regions)
+    return fold.once((Grader, seed), lambda: Grader(views, anatomy, fold.train, fold.training, seed, maps.adjustment))
 
 
 @dataclass(frozen=True)

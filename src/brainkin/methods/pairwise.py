@@ -98,7 +98,7 @@ class DiffusionClassifier(PairwiseClassifier):
     def predict(self, choice: Selection, fold: Fold) -> Prediction:
         from brainkin.learning import pairwise
 
-        return pairwise.predict_from(self._by_feature(choice, fold, len(fold.train)), self.vote(fold))
+        return pairwise.predict_from(self._of_test_rows(choice, fold), self.vote(fold))
 
     def training_shares(self, choice: Selection, fold: Fold) -> np.ndarray:
         """Held-out rows diffuse with the others, so one diffusion serves every inner split."""
@@ -117,11 +117,15 @@ class DiffusionClassifier(PairwiseClassifier):
 
         if len(choice.features) == 1:
             return super().without_each(choice, fold)
-        parts = self._by_feature(choice, fold, len(fold.train))
+        parts = self._of_test_rows(choice, fold)
         return {
             name: pairwise.predict_from(parts[:at] + parts[at + 1 :], self.vote(fold)).shares
             for at, name in enumerate(choice.features)
         }
+
+    def _of_test_rows(self, choice: Selection, fold: Fold) -> list[tuple[np.ndarray, np.ndarray]]:
+        key = self, *choice.features, choice.parameter, fold.test.tobytes()
+        return fold.once(key, lambda: self._by_feature(choice, fold, len(fold.train)))
 
     def _by_feature(self, choice: Selection, fold: Fold, first: int) -> list[tuple[np.ndarray, np.ndarray]]:
         from brainkin.learning import pairwise
