@@ -64,10 +64,12 @@ def whole_brains(n_scans: int) -> Path:
 
 
 def proteome(people: int, features: int) -> Path:
-    """Pure noise."""
+    """Pure noise on a logarithmic scale, as Olink gives it: with long tails, and 2% of the values missing."""
     if not (table := common.CACHE / f"proteome-{people}-{features}.csv").exists():
         rng = np.random.default_rng(0)
-        classes, values = rng.choice(papers.CLASSES, people), rng.normal(size=(people, features)).round(4)
+        classes, noise = rng.choice(papers.CLASSES, people), rng.standard_t(4, (people, features))
+        values = (rng.uniform(-1, 10, features) + rng.uniform(0.2, 1, features) * noise).round(4)
+        values[rng.random(values.shape) < 0.02] = np.nan
         with table.open("w", newline="") as file:
             header = ["participant_id", "diagnosis", "simulated", *(f"protein{at}" for at in range(features))]
             rows = ([f"P{at:04}", classes[at], "yes", *row] for at, row in enumerate(values.tolist()))

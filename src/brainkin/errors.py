@@ -26,6 +26,7 @@ class Problems:
 
     def __init__(self) -> None:
         self.found: list[str] = []
+        self.notes: list[str] = []  # on what looked like one, but stops nothing
 
     def add(self, *problems: str) -> None:
         self.found += problems

@@ -8,6 +8,8 @@ from ordinary_tables import studied
 
 from brainkin.config.loading import parse_config
 from brainkin.errors import InputError
+from brainkin.features.panel import Panel
+from brainkin.model.new_values import assess
 from brainkin.studies.checking import read_inputs
 
 FEATURES = ["abeta", "tau", "hippocampus", "score", "crp"]
@@ -188,3 +190,43 @@ def test_everyone_in_a_joined_table_is_in_the_study_or_has_a_true_reason(tmp_pat
     }
     with pytest.raises(InputError, match="`exclude` names P07"):
         studied(tmp_path, table, FEATURES, join={"file": "dx*.tsv"}, exclude={"P07": "withdrew"})
+
+
+@pytest.fixture
+def proteome():
+    """Simulated, with the long tails of real ones."""
+    rng = np.random.default_rng(0)
+    return np.exp(rng.uniform(5, 9, 600) + rng.uniform(0.1, 0.5, 600) * rng.standard_t(5, (60, 600))).round(2)
+
+
+def wide_study(folder, values):
+    features = {f"protein{at}": column for at, column in enumerate(values.T)}
+    people = {"participant_id": [f"P{at:03}" for at in range(len(values))], "diagnosis": ["CN", "AD"] * 30}
+    return studied(folder, people | features, list(features))
+
+
+def test_a_wide_panel_keeps_the_extremes_that_a_narrow_one_must_confirm(proteome, tmp_path):
+    proteome[7, 0] = 100 * proteome[:, 0].max()
+    (note,) = [note for note in wide_study(tmp_path, proteome).notes if "extreme values" in note]
+    assert "protein0, " in note
+    with pytest.raises(InputError, match="Column protein0 runs from"):
+        wide_study(tmp_path, proteome[:, :199])
+
+
+@pytest.mark.parametrize(
+    ("rows", "columns", "factor", "code"),
+    [(7, slice(50), 100, 0), (slice(5), 0, 100, 0), (7, 0, 1e5, 0), (7, 0, 0, -999), (slice(6), 0, 0, -1)],
+    ids=["a person's unit", "a batch's unit", "a lost decimal mark", "one code", "several codes"],
+)
+def test_a_wide_panel_is_still_refused_for_faults(proteome, tmp_path, rows, columns, factor, code):
+    proteome[rows, columns] = (proteome[rows, columns] * factor + code).round(2)
+    with pytest.raises(InputError, match="Column protein0 runs from"):
+        wide_study(tmp_path, proteome)
+
+
+def test_a_new_person_may_have_an_extreme_in_a_wide_panel_but_not_many(proteome):
+    names, new = [f"protein{at}" for at in range(600)], np.tile(np.median(proteome, axis=0), (3, 1))
+    new[0, 0], new[1, :50], new[2, 0] = 100 * new[0, 0], 100 * new[1, :50], -999
+    found = assess(*(Panel.of_numbers(np.arange(len(own)), names, own) for own in (new, proteome)), [])
+    assert [bool(own.reasons) for own in found] == [False, True, True]
+    assert found[0].unusual == ["protein0"]

@@ -1,40 +1,57 @@
 """Refuse a numeric column that holds something other than its measurement."""
 
 import re
+from collections import Counter
 
 import numpy as np
 
 from brainkin.config.settings import Confirmed
+from brainkin.errors import Problems
 from brainkin.features import strays
 from brainkin.tables import cells as text
 from brainkin.tables.table import Column
+from brainkin.wording import first_of
 
-CELLS_NAMED = 3
+CELLS_NAMED, COLUMNS_NAMED = 3, 10
 
 
 def is_confirmed(column: Column, confirmed: Confirmed) -> bool:
     return any(text.matching(pattern, [column.name]) for pattern in confirmed.values)
 
 
-def stray_problems(column: Column, values: np.ndarray) -> list[str]:
-    problems = []
-    for found in strays.find_strays(values):
-        rows = np.flatnonzero(np.isin(values, found.values))
-        named = "; ".join(f"{column.cells[row]!r} in {column.places[row]}" for row in rows[:CELLS_NAMED])
-        more = f"; and {len(rows) - CELLS_NAMED} more" if len(rows) > CELLS_NAMED else ""
-        seen = f"Column {column.name} runs from {found.usual[0]:g} to {found.usual[1]:g}, but has {named}{more}."
-        as_missing = (
-            f"`missing: {{{text.quoted(column.name)}: [{', '.join(f'{value:.10g}' for value in found.values[:4])}]}}`"
-        )
-        if found.are_codes:
-            cause = f"That looks like a code for a missing value. If it is, add {as_missing}."
+def check_strays(columns: list[tuple[Column, np.ndarray]], problems: Problems) -> None:
+    """Of numeric columns with their values. A row with many extreme values has a fault, such as another unit."""
+    found = [
+        (column, own, np.flatnonzero(np.isin(values, own.values)), values)
+        for column, values in columns
+        for own in strays.find_strays(values)
+    ]
+    in_row, kept = Counter(row for _, _, rows, _ in found for row in rows), []
+    for column, own, rows, values in found:
+        is_rare = max(in_row[row] for row in rows) <= len(columns) // strays.COLUMNS_PER_EXTREME
+        if is_rare and strays.could_be_true(values[rows], own.usual):
+            kept.append(column.name)
         else:
-            cause = (
-                "That looks like another unit, another decimal mark, or a value from another column. Correct the cells"
-            )
-            cause += f", or blank them with {as_missing}." if len(found.values) <= 4 else "."
-        problems.append(f"{seen} {cause} If the values are true, add {confirming(column)}.")
-    return problems
+            problems.add(_stray_problem(column, own, rows))
+    if kept:
+        problems.notes.append(
+            f"Among {len(columns):,} columns a few extreme values are to be expected, so those in "
+            f"{', '.join(first_of(list(dict.fromkeys(kept)), COLUMNS_NAMED))} were taken to be true."
+        )
+
+
+def _stray_problem(column: Column, found: strays.Strays, rows: np.ndarray) -> str:
+    named = "; ".join(first_of([f"{column.cells[row]!r} in {column.places[row]}" for row in rows], CELLS_NAMED))
+    seen = f"Column {column.name} runs from {found.usual[0]:g} to {found.usual[1]:g}, but has {named}."
+    as_missing = (
+        f"`missing: {{{text.quoted(column.name)}: [{', '.join(f'{value:.10g}' for value in found.values[:4])}]}}`"
+    )
+    if found.are_codes:
+        cause = f"That looks like a code for a missing value. If it is, add {as_missing}."
+    else:
+        cause = "That looks like another unit, another decimal mark, or a value from another column. Correct the cells"
+        cause += f", or blank them with {as_missing}." if len(found.values) <= 4 else "."
+    return f"{seen} {cause} If the values are true, add {confirming(column)}."
 
 
 def counts_rows(column: Column, values: np.ndarray) -> bool:

@@ -5,7 +5,7 @@ import numpy as np
 from brainkin.cohort.people import Cohort
 from brainkin.config.settings import Settings
 from brainkin.errors import InputError, Problems
-from brainkin.features.column_checks import is_confirmed, stray_problems
+from brainkin.features.column_checks import check_strays, is_confirmed
 from brainkin.features.encoding import as_levels, encode, is_numeric
 from brainkin.features.feature_set import TableFeatures
 from brainkin.features.panel import Panel
@@ -39,7 +39,7 @@ class Covariates(TableFeatures):
         panel = _panel(cohort, levels) if levels else None
         for at, name in enumerate(levels):
             if panel and levels[name] == [""] and not is_confirmed(column := _column(cohort, name), settings.confirmed):
-                problems.add(*stray_problems(column, panel.features.only([at]).values[:, 0]))
+                check_strays([(column, panel.features.only([at]).values[:, 0])], problems)
         return panel
 
     def encode_new(self, cohort: Cohort, known: Panel, problems: Problems) -> Panel | None:

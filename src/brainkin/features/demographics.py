@@ -5,7 +5,7 @@ import numpy as np
 from brainkin.cohort.people import Cohort
 from brainkin.config.settings import Settings
 from brainkin.errors import Problems
-from brainkin.features.column_checks import is_confirmed, stray_problems
+from brainkin.features.column_checks import check_strays, is_confirmed
 from brainkin.features.feature_set import TableFeatures
 from brainkin.features.panel import Panel
 from brainkin.learning.data import Features
@@ -20,7 +20,7 @@ class Demographics(TableFeatures):
     def encode(self, cohort: Cohort, settings: Settings, problems: Problems) -> Panel:
         if "age" in cohort.role_columns and settings.classifies:
             column = cohort.table[cohort.role_columns["age"]]
-            problems.add(*([] if is_confirmed(column, settings.confirmed) else stray_problems(column, cohort.age)))
+            check_strays([] if is_confirmed(column, settings.confirmed) else [(column, cohort.age)], problems)
         return _panel(cohort, np.setdiff1d(cohort.sex, [""])[1:].tolist())
 
     def encode_new(self, cohort: Cohort, known: Panel, problems: Problems) -> Panel:

@@ -22,7 +22,7 @@ MAX_LEVELS = 50
 
 def read_panel(cohort: Cohort, settings: Biomarkers, confirmed: Confirmed, problems: Problems) -> Panel | None:
     """A faulty column goes to `problems` and is left out."""
-    declared, names, blocks, levels = [], [], [], []
+    declared, names, blocks, levels, unconfirmed = [], [], [], [], []
     for name in settings.categorical:
         with problems.collected():
             declared.append(cohort.table[name].name)
@@ -36,10 +36,11 @@ def read_panel(cohort: Cohort, settings: Biomarkers, confirmed: Confirmed, probl
                         f"Column {column.name} only numbers the rows, so it could give away how the table was sorted. "
                         f"Leave it out of the features. If it is a measurement, add {checks.confirming(column)}."
                     )
-                problems.add(*checks.stray_problems(column, block[:, 0]))
+                unconfirmed.append((column, block[:, 0]))
             blocks.append(block)
             names.append(column.name)
             levels += marked
+    checks.check_strays(unconfirmed, problems)
     if not blocks:
         return None
     owners = np.repeat(np.arange(len(blocks)), [block.shape[1] for block in blocks])

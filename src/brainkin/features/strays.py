@@ -21,6 +21,8 @@ CODE_GAP, REPEATED_GAP, ANY_GAP = 0.5, 1.5, 10.0
 # And as factors, in a column that is positive.
 UNIT_FACTOR, SURE_FACTOR = 5, 100
 SPIKE_CHANCE = 1e-5
+# In a wide panel, a row may hold one extreme value for every so many columns, within this gap.
+COLUMNS_PER_EXTREME, EXTREME_GAP = 200, 500
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,13 @@ def is_impossible(value: float, known: np.ndarray) -> bool:
     if known[0] <= value <= known[-1] or len(known) < 2:
         return False
     return _are_codes(known, np.array([value]), np.ones(1)) or _is_off_scale(known, np.array([value]), 1)
+
+
+def could_be_true(cells: np.ndarray, usual: tuple[float, float]) -> bool:
+    """Whether a column's strays are what long tails give, now and then, among hundreds of columns."""
+    is_code = any(ALL_NINES.fullmatch(text) or OTHER_CODES.fullmatch(text) for text in map("{:.10g}".format, cells))
+    is_code |= usual[0] >= 0 and bool(((cells < 0) & (cells % 1 == 0)).any())
+    return len(cells) <= 2 and not is_code and np.ptp([*cells, *usual]) < EXTREME_GAP * (usual[1] - usual[0])
 
 
 def _outermost(values: np.ndarray, counts: np.ndarray) -> Strays | None:

@@ -41,7 +41,7 @@ class Space:
         scatter = Scatter.of(points, training.classes)
         self._sample = sample = cache(lambda sampling: resample(sampling, points, training.classes, seed))
         self.stands_for = cache(lambda sampling: nearest_real_rows(sample(sampling)))
-        self._weights = cache(lambda sampling: inverse_class_sizes(sample(sampling).classes, training.n_classes))
+        self.class_weights = cache(lambda sampling: inverse_class_sizes(sample(sampling).classes, training.n_classes))
         order = cache(lambda: _stepwise_order(scatter, features))
         self._columns = columns = cache(
             lambda size: features.columns(order()[:size]) if size < features.count else slice(None)
@@ -59,7 +59,7 @@ class Space:
             projection = self._projection(setting.size, setting.shrinkage)
             known, points = known @ projection, points @ projection
         found = Neighbourhood.of(points, Sample(known, sample.classes, sample.origins), max(ks), min(ks))
-        return found, found.votes(np.array(ks), self._weights(setting.sampling), weighted=True)[1]
+        return found, found.votes(np.array(ks), self.class_weights(setting.sampling), weighted=True)[1]
 
 
 def _stepwise_order(scatter: Scatter, features: Features) -> list[int]:
@@ -108,7 +108,7 @@ def predict(committee: list[Member], features: Features, training: Training, tes
     total, cast = np.zeros((len(test), training.n_classes)), csr_array((len(test), len(training.classes)))
     for space, (setting, k), found, votes in _ballots(committee, features, training, test, seed):
         total += votes / len(committee)
-        weights = found.weights(k, inverse_class_sizes(found.sample.classes, training.n_classes), weighted=True)[:, :k]
+        weights = found.weights(k, space.class_weights(setting.sampling), weighted=True)[:, :k]
         rows, ranks = np.nonzero(weights)
         voters = space.stands_for(setting.sampling)[found.ranked[rows, ranks]]
         cast += csr_array((weights[rows, ranks] / weights.sum(axis=1)[rows], (rows, voters)), cast.shape)

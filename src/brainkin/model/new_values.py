@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from brainkin.features import strays
 from brainkin.features.panel import Panel
-from brainkin.features.strays import is_impossible
 from brainkin.tables.cells import matching
 
 # A person needs half of the features, or as many as nine in ten training people had, if that is fewer.
@@ -29,6 +29,7 @@ class Assessment:
 def assess(new: Panel, known: Panel, confirmed: list[str], *, may_lack_all: bool = False) -> list[Assessment]:
     """One for each of the new rows. The values of the `confirmed` features are true, however odd."""
     found = [Assessment(imputed=[known.names[at] for at in np.flatnonzero(row)]) for row in new.missing]
+    suspects: list[list[tuple[str, float, tuple[float, float]]]] = [[] for _ in found]
     columns = zip(
         known.features.feature_of_column, known.levels, known.features.values.T, new.features.values.T, strict=True
     )
@@ -39,14 +40,19 @@ def assess(new: Panel, known: Panel, confirmed: list[str], *, may_lack_all: bool
         is_confirmed = any(matching(pattern, [name]) for pattern in confirmed)
         margin = UNUSUAL_MARGIN * (usual[-1] - usual[0])
         for row in np.flatnonzero((values < usual[0]) | (values > usual[-1])):
-            if is_impossible(values[row], usual) and not is_confirmed:
-                found[row].impossible.append(name)
-                found[row].reasons.append(
-                    f"{name} is {values[row]:g}, where training values run from {usual[0]:g} to {usual[-1]:g}: "
+            if is_stray := not is_confirmed and strays.is_impossible(values[row], usual):
+                suspects[row].append((name, values[row], (usual[0], usual[-1])))
+            if is_stray or not usual[0] - margin <= values[row] <= usual[-1] + margin:
+                found[row].unusual.append(name)
+    for assessment, own in zip(found, suspects, strict=True):
+        are_rare = len(own) <= len(known.names) // strays.COLUMNS_PER_EXTREME
+        for name, value, (low, high) in own:
+            if not (are_rare and strays.could_be_true(np.array([value]), (low, high))):
+                assessment.impossible.append(name)
+                assessment.reasons.append(
+                    f"{name} is {value:g}, where training values run from {low:g} to {high:g}: "
                     "it may be in another unit, or a code for a missing value"
                 )
-            if found[row].impossible[-1:] == [name] or not usual[0] - margin <= values[row] <= usual[-1] + margin:
-                found[row].unusual.append(name)
     n = len(known.names)
     least = max(min(LEAST_SHARE * n, np.quantile(n - known.missing.sum(axis=1), TRAINING_QUANTILE)), 1)
     for assessment in found:

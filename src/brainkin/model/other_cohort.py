@@ -13,7 +13,7 @@ from brainkin.config.loading import read_config
 from brainkin.config.settings import Confirmed, Mri, Settings
 from brainkin.config.validation import parse_settings
 from brainkin.errors import InputError, Problems
-from brainkin.features.column_checks import is_confirmed, stray_problems
+from brainkin.features.column_checks import check_strays, is_confirmed
 from brainkin.features.panel import Panel
 from brainkin.model.new_people import NewPeople, new_people, settings_for, table_for
 from brainkin.model.stored import Model
@@ -53,9 +53,7 @@ def read_other_cohort(
         model, cohort, settings, mri, [folder.absolute() for folder in folders], segment_command, problems
     )
     if "biomarkers" in people.panels:
-        problems.add(
-            *_coding_problems(people.panels["biomarkers"], model.panels["biomarkers"], cohort, settings.confirmed)
-        )
+        _check_coding(people.panels["biomarkers"], model.panels["biomarkers"], cohort, settings.confirmed, problems)
     problems.raise_any()
     return people, settings
 
@@ -91,20 +89,20 @@ def _in_the_models_classes(cohort: Cohort, names: list[str], problems: Problems)
     return replace(cohort, class_names=names, classes=np.array(found)[cohort.classes]) if found else cohort
 
 
-def _coding_problems(new: Panel, known: Panel, cohort: Cohort, confirmed: Confirmed) -> list[str]:
-    problems = []
+def _check_coding(new: Panel, known: Panel, cohort: Cohort, confirmed: Confirmed, problems: Problems) -> None:
+    names, coded_alike = set(known.names), []
     for name, theirs, ours in zip(known.column_names, new.features.values.T, known.features.values.T, strict=True):
-        if name not in known.names or is_confirmed(column := cohort.table[name], confirmed):
+        if name not in names or is_confirmed(column := cohort.table[name], confirmed):
             continue
         theirs, ours = theirs[np.isfinite(theirs)], ours[np.isfinite(ours)]
         if len(theirs) and len(ours) and np.mean((theirs < ours.min()) | (theirs > ours.max())) > MOST_OUTSIDE:
             key = quoted(name)
-            problems.append(
+            problems.add(
                 f"{name} seems to be coded differently: it runs from {theirs.min():g} to {theirs.max():g} here, and "
                 f"from {ours.min():g} to {ours.max():g} in training. In the cohort's config, give it the model's codes "
                 f"with `recode: {{{key}: {{NEW: {{min: LOW, max: HIGH}}}}}}`, or its unit with "
                 f"`scale: {{{key}: FACTOR}}`. If the cohorts differ so, add `confirmed: {{values: [{key}]}}`."
             )
         else:
-            problems += stray_problems(column, column.numbers())
-    return problems
+            coded_alike.append((column, column.numbers()))
+    check_strays(coded_alike, problems)

@@ -12,7 +12,7 @@ from brainkin.report.evidence import Evidence
 from brainkin.report.exhibit import APPENDIX, Exhibit
 from brainkin.report.rendering import data_address, render
 from brainkin.report.sheets import Sheet, write_sheet
-from brainkin.wording import listed
+from brainkin.wording import first_of, listed
 
 # Longer lists are left to the TSV files, so that the page stays quick to open.
 MOST_ROWS = 2_000
@@ -73,9 +73,7 @@ def named_voters(training: Design, neighbours: list[int], weights: list[float]) 
     ids, classes = training.ids, training.class_names[training.classes[neighbours]]
     parts = [f", {weight:.1%}" for weight in weights] or [""] * len(neighbours)
     named = [f"{ids[row]} ({name}{part})" for row, name, part in zip(neighbours, classes, parts, strict=True)]
-    return ", ".join(
-        named[:NEIGHBOURS_SHOWN] + [f"and {len(named) - NEIGHBOURS_SHOWN} more"] * (len(named) > NEIGHBOURS_SHOWN)
-    )
+    return ", ".join(first_of(named, NEIGHBOURS_SHOWN))
 
 
 def _study(part: StudyPart, figures: Layout, new: Layout, *, is_first: bool) -> dict[str, Any]:

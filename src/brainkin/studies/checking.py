@@ -59,7 +59,7 @@ def read_inputs(content: dict[str, Any], folder: Path, *, read_scans: bool = Fal
         simulation_sources=simulation_sources,
         excluded=sorted(row for part in enrolled.values() for row in part.excluded),
         scan_size=scan_size,
-        notes=cohort.notes + [note for part in enrolled.values() for note in part.notes],
+        notes=cohort.notes + problems.notes + [note for part in enrolled.values() for note in part.notes],
     )
 
 

@@ -19,6 +19,7 @@ from brainkin.methods.registry import all_methods, methods_of
 from brainkin.studies.inputs import Enrolment, Exclusion
 from brainkin.studies.study import Study
 from brainkin.tables.cells import canonical, readings
+from brainkin.wording import first_of
 
 MOST_NAMED = 10
 NEGATIVE_WORDS = ("no", "false", "negative", "stable", "smci")
@@ -68,8 +69,24 @@ def enrol(
     chosen = [method for method in section.methods if method in known] if is_configured else []
     chosen += [method.name for method in known.values() if method.runs_if and method.runs_if(section.methods)]
     chosen = [method for method in chosen if method not in without]
-    if unfit := _without_complete_rows(name, settings, cohort, panels):
-        chosen.remove(unfit)
+    complete = {
+        method: _complete(cohort, panels[known[method].needs[0]])
+        for method in chosen
+        if complete_rows in known[method].build(settings).transforms and known[method].needs[0] in panels
+    }
+
+    def size_problems(method: str, usable: Cohort) -> list[str]:
+        kind = " with complete rows" if len(usable) < len(cohort) else ""
+        return class_size_problems(section_name, usable, section.folds, known[method].least_people(settings), kind)
+
+    # A default method gives way if only missing values keep it from running, as they do in a wide panel.
+    is_default = section.methods == type(section).model_fields["methods"].default
+    unfit = [
+        method
+        for method, usable in complete.items()
+        if is_default and size_problems(method, usable) and not size_problems(method, cohort)
+    ]
+    chosen = [method for method in chosen if method not in unfit]
     baseline = _baseline(settings, cohort) if chosen else None
     chosen += [baseline] if baseline else []
     least = max([2, *(count for method in chosen for count in known[method].least_people(settings).values())])
@@ -93,28 +110,13 @@ def enrol(
     )
     # A study that nobody configured takes whoever is in the others, so it has nobody of its own to account for.
     excluded = [Exclusion(row, name, reason) for row, reason in cohort.excluded if is_configured]
-    for method in map(study.method, chosen):
-        usable = cohort
-        if complete_rows in method.build(settings).transforms and (panel := panels.get(method.needs[0])):
-            usable = _complete(cohort, panel)
-            excluded += [Exclusion(row, name, f"{reason} ({method.name} only)") for row, reason in usable.excluded]
-        kind = " with complete rows" if len(usable) < len(cohort) else ""
-        problems.add(*class_size_problems(section_name, usable, study.folds, method.least_people(settings), kind))
+    for method in chosen:
+        lacking = complete[method].excluded if method in complete else []
+        excluded += [Exclusion(row, name, f"{reason} ({method} only)") for row, reason in lacking]
+        problems.add(*size_problems(method, complete.get(method, cohort)))
     notes = [note for method in chosen for note in known[method].notes(len(features))]
-    notes += [f"`{unfit}` is not run, since it takes complete rows only, and too few people have one."] * bool(unfit)
+    notes += [f"`{own}` is not run, since it takes complete rows only, and too few people have one." for own in unfit]
     return Enrolment(cohort, study, excluded, notes)
-
-
-def _without_complete_rows(study: str, settings: Settings, cohort: Cohort, panels: dict[str, Panel]) -> str | None:
-    """A default method that only missing values keep from running. In a wide panel, nearly everyone lacks one."""
-    section = settings.biomarkers
-    if study not in panels or not section or section.methods != Biomarkers.model_fields["methods"].default:
-        return None
-    least = methods_of(study)["smote_knn"].least_people(settings)
-    everyone, complete = (
-        class_size_problems(study, own, section.folds, least, "") for own in (cohort, _complete(cohort, panels[study]))
-    )
-    return "smote_knn" if complete and not everyone else None
 
 
 def _baseline(settings: Settings, cohort: Cohort) -> str | None:
@@ -141,11 +143,6 @@ def _positive(settings: Settings, cohort: Cohort, problems: Problems) -> list[in
 
 
 def _complete(cohort: Cohort, panel: Panel) -> Cohort:
-    lacking = [
-        _first_names(list(itertools.compress(panel.names, row))) for row in panel.of(cohort.ids).missing.tolist()
-    ]
-    return replace(cohort, excluded=[]).without([f"missing {names}" if names else "" for names in lacking])
-
-
-def _first_names(names: list[str]) -> str:
-    return ", ".join(names[:MOST_NAMED] + [f"and {len(names) - MOST_NAMED} more"] * (len(names) > MOST_NAMED))
+    lacking = (list(itertools.compress(panel.names, row)) for row in panel.of(cohort.ids).missing.tolist())
+    reasons = [f"missing {', '.join(first_of(names, MOST_NAMED))}" if names else "" for names in lacking]
+    return replace(cohort, excluded=[]).without(reasons)

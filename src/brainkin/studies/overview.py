@@ -10,6 +10,7 @@ from brainkin.features.panel import Panel
 from brainkin.progress import duration
 from brainkin.studies.inputs import Exclusion, Inputs
 from brainkin.studies.workload import Workload
+from brainkin.wording import first_of
 
 # Up to this CPU time, the paper's own route is worth its cost.
 DIRECT_ROUTE_SECONDS = 2 * 3600
@@ -51,8 +52,7 @@ def _left_out(rows: list[Exclusion]) -> list[str]:
 
 def _features(panel: Panel) -> list[str]:
     missing = +Counter(dict(zip(panel.names, panel.missing.sum(axis=0).tolist(), strict=True)))
-    named = [f"{name} {count:,}" for name, count in missing.most_common(2 * MOST_NAMED)]
-    named += [f"and {len(missing) - len(named):,} more features"] * (len(missing) > len(named))
+    named = first_of([f"{name} {count:,}" for name, count in missing.most_common()], 2 * MOST_NAMED, "features")
     return [f"  features: {len(panel.names):,}", f"  missing values: {', '.join(named) or 'none'}"]
 
 
