@@ -1,16 +1,19 @@
+from brainkin.studies.study import RANKED
+
+
 rule rank_subsets:
     """The paper's ranking of feature subsets, and its wrapper searches."""
     input:
         design=frozen(layout.design("biomarkers")),
-        measurements=list(map(frozen, plan.measurement_files("biomarkers", "smote_knn"))),
+        measurements=list(map(frozen, plan.measurement_files("biomarkers", RANKED))),
     output:
         layout.ranking,
     log:
         layout.log(paths.RANKING, "rank_subsets"),
     priority: 1
     resources:
-        mem_mb=needs.memory(needs.fold_megabytes(plan, "biomarkers", "smote_knn")),
-        runtime=needs.runtime(5 * needs.fold_seconds(plan, "biomarkers", "smote_knn")),
+        mem_mb=needs.memory(needs.fold_megabytes(plan, "biomarkers", RANKED)),
+        runtime=needs.runtime(plan.workload.ranking_seconds),
     run:
         work("pipeline.fold_jobs.rank_subsets", log)
 

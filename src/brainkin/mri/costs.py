@@ -7,7 +7,7 @@ import numpy as np
 from brainkin.config.settings import Mri, Preparation
 from brainkin.mri.images.grid import SPARE_MM
 from brainkin.mri.pairs.store import PairStore
-from brainkin.mri.preparation.scan_size import ScanSize
+from brainkin.mri.preparation.scan_size import ScanSize, scans_in_a_template
 from brainkin.schemes import feature_names, pair_shape
 
 # A registration also works on a rim around its box, which is much of a thin slab.
@@ -17,7 +17,6 @@ COMPOSITION_SECONDS_PER_MEGAVOXEL, MAP_SECONDS_PER_MEGAVOXEL = 0.007, 0.22
 PAIR_OVERHEAD_SECONDS, SCAN_OVERHEAD_SECONDS = 0.0003, 0.03
 ALIGNMENT_SECONDS, ANTS_ALIGNMENT_SECONDS, STRIPPING_SECONDS, SEGMENTATION_SECONDS = 0.15, 0.8, 8, 10
 SCAN_BYTES_PER_VOXEL, FIELD_BYTES_PER_VOXEL = 0.6, 1.0
-MOST_IN_A_TEMPLATE = 200
 
 
 def _megavoxels(shape: np.ndarray) -> float:
@@ -37,9 +36,8 @@ def preparation_seconds(mri: Preparation, size: ScanSize, n_scans: int) -> float
 
 
 def maps_seconds(mri: Mri, size: ScanSize, n_scans: int) -> float:
-    for_the_template = (
-        0 if mri.uses_mni else 2 * min(n_scans, MOST_IN_A_TEMPLATE, max(25 / _megavoxels(size.brain), 30))
-    )
+    voxels = size.brain.prod() * (size.voxel_size / mri.voxel_size) ** 3
+    for_the_template = 0 if mri.uses_mni else 2 * min(n_scans, scans_in_a_template(int(voxels)))
     return (n_scans + for_the_template) * MAP_SECONDS_PER_MEGAVOXEL * _megavoxels(size.brain)
 
 

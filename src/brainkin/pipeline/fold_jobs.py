@@ -8,6 +8,7 @@ from brainkin.evaluation.summary import ALL
 from brainkin.files import write_json
 from brainkin.methods.smote_knn import SampledKnn
 from brainkin.results.stored import Stored
+from brainkin.studies.study import RANKED
 
 
 def classify(stored: Stored, study: str, method: str, subset: str, batch: range) -> None:
@@ -31,7 +32,7 @@ def choose(stored: Stored, study: str, method: str) -> None:
 
 
 def rank_subsets(stored: Stored) -> None:
-    experiment, design = stored.experiment("biomarkers", "smote_knn")
+    experiment, design = stored.experiment("biomarkers", RANKED)
     assert isinstance(experiment.classifier, SampledKnn)
     fold = everyone(experiment, design)
     learner, features = experiment.classifier.learner(fold), fold.panel.features.rows(fold.train)

@@ -19,7 +19,7 @@ from brainkin.mri import preparation, segmentation
 from brainkin.mri.sources import Source
 from brainkin.results.plan import Roster, ScanList
 from brainkin.studies.inputs import Inputs
-from brainkin.studies.study import uses_maps
+from brainkin.studies.study import RANKED, uses_maps
 
 KEY_LENGTH = 16
 PACKAGES = ("snakemake", "antspyx", "nibabel", "nilearn", "numpy", "scipy", "numba", "scikit-learn", "imbalanced-learn")
@@ -44,7 +44,7 @@ def step_keys(inputs: Inputs, designs: dict[str, Design], scans: ScanList, roste
             as_headline = method is study.lead and [settings.clinical.aim, study.positive]
             given = [classifier, study.pools, as_headline, study.is_adjusted, settings.seed]
             keys[paths.method_step(name, method.name)] = _key(design, list(map(keys.get, steps)), *given)
-    keys[paths.RANKING] = _key(keys.get(paths.method_step("biomarkers", "smote_knn")))
+    keys[paths.RANKING] = _key(keys.get(paths.method_step("biomarkers", RANKED)))
     keys[paths.GROUP_MAPS] = _key(
         keys.get(paths.MAPS),
         keys.get(paths.design_step("mri")),

@@ -98,5 +98,5 @@ def _rough_seconds(plan: Plan) -> dict[str, float]:
         _stage("prepare"): work.preparation_seconds * each,
         _stage("map_brains"): work.maps_seconds * each,
         _stage("compare"): work.pairs_seconds() * each,
-        _stage("classify"): work.folds_seconds * (each if plan.maps_brains else 1),
+        _stage("classify"): work.folds_seconds * (each if plan.maps_brains else 1) + work.ranking_seconds,
     }

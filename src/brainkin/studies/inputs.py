@@ -14,6 +14,7 @@ from brainkin.features.registry import scan_features
 from brainkin.mri.preparation.scan_size import ScanSize
 from brainkin.mri.sources import Source
 from brainkin.studies.study import Study
+from brainkin.studies.workload import Workload
 from brainkin.tables.cells import identity
 
 
@@ -58,6 +59,10 @@ class Inputs:
         return bool(mri and not mri.methods) or any(
             "divergences" in study.feature_sets for study in self.studies.values()
         )
+
+    @property
+    def workload(self) -> Workload:
+        return Workload(self.settings, self.studies, len(self.sources), self.registers_pairs, self.scan_size)
 
     @property
     def aliases(self) -> dict[str, list[str]]:

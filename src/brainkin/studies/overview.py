@@ -23,8 +23,7 @@ def overview(inputs: Inputs) -> list[str]:
         lines += ["", *_counts(study, cohort), *_left_out([row for row in inputs.excluded if row.study == study])]
         if study == "biomarkers":
             lines += _features(inputs.panels["biomarkers"].of(cohort.ids))
-    work = Workload(inputs.settings, inputs.studies, len(inputs.sources), inputs.registers_pairs, inputs.scan_size)
-    return [*lines, "", *_costs(work)] + [f"\nNote: {note}" for note in inputs.notes]
+    return [*lines, "", *_costs(inputs.workload)] + [f"\nNote: {note}" for note in inputs.notes]
 
 
 def _counts(study: str, cohort: Cohort) -> list[str]:

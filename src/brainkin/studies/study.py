@@ -17,6 +17,8 @@ from brainkin.methods.registry import find_method
 from brainkin.paths import slug
 from brainkin.studies.subsets import resolve_subset
 
+RANKED = "smote_knn"  # the method whose paper ranks every subset of features
+
 
 @dataclass(frozen=True, kw_only=True)
 class Study:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from brainkin.config.settings import Mri, Settings
 from brainkin.mri import costs
 from brainkin.mri.preparation.scan_size import ScanSize
-from brainkin.studies.study import Study, uses_maps
+from brainkin.studies.study import RANKED, Study, uses_maps
 
 START_SECONDS, REPORT_SECONDS, GROUP_MAPS_SECONDS, SIMULATION_SECONDS = 4, 3, 4, 0.4
 RANKING_FOLDS = 4  # The ranking of subsets costs about so many folds.
@@ -50,15 +50,21 @@ class Workload:
     def folds_seconds(self) -> float:
         return sum(self._method_seconds(study, name) for study in self.studies.values() for name in study.methods)
 
+    @property
+    def ranking_seconds(self) -> float:
+        return sum(
+            RANKING_FOLDS * study.fold_seconds(RANKED) for study in self.studies.values() if RANKED in study.methods
+        )
+
     def _method_seconds(self, study: Study, name: str) -> float:
         runs = len(study.subset_wildcards) + self.settings.permutations_of(name)
         folds = study.n_fits * runs + len(study.sites_left_out) + (name == study.methods[0])
         share = self.size.share_of_a_brain if "maps" in study.method(name).needs else 1
-        return (folds + RANKING_FOLDS * (name == "smote_knn")) * study.fold_seconds(name) * share
+        return folds * study.fold_seconds(name) * share
 
     def seconds(self, route: str | None = None) -> float:
         scans = self.simulation_seconds + self.preparation_seconds + self.maps_seconds + self.pairs_seconds(route)
-        return START_SECONDS + scans + self.folds_seconds + REPORT_SECONDS * len(self.studies)
+        return START_SECONDS + scans + self.folds_seconds + self.ranking_seconds + REPORT_SECONDS * len(self.studies)
 
     def disk_bytes(self, route: str | None = None) -> float:
         mri, n = self._mri, self.n_scans

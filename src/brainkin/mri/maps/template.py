@@ -11,11 +11,10 @@ from brainkin.mri.images.prepared import PreparedScan
 from brainkin.mri.images.volume import Volume
 from brainkin.mri.maps.space import Space, in_whole_places
 from brainkin.mri.preparation.cache import PreparedScans
+from brainkin.mri.preparation.scan_size import scans_in_a_template
 from brainkin.mri.registration.averaging import mean_image
 from brainkin.mri.registration.engines import load_engine
 
-# Few scans make a template that depends on which were picked, so as many are averaged as take about a minute.
-AVERAGED_VOXELS, FEWEST_AVERAGED, MOST_AVERAGED = 40_000_000, 30, 200
 # The correlation of the scans' mean with its mirror image, above which they are taken to hold both hemispheres.
 SYMMETRIC = 0.9
 
@@ -27,8 +26,7 @@ def space_of(prepared: PreparedScans) -> Space:
     if prepared.cache.settings.uses_mni:
         box = in_whole_places(first.extent, first.voxel_size)
         return Space(crop_image(mni_template(), box, first.voxel_size), box, first.voxel_size)
-    count = np.clip(AVERAGED_VOXELS // first.image.size, FEWEST_AVERAGED, MOST_AVERAGED)
-    brains = list(map(prepared.cache.load_brain, picked[:count]))
+    brains = list(map(prepared.cache.load_brain, picked[: scans_in_a_template(first.image.size)]))
     box, voxel_size = median_box([brain.extent for brain in brains]), brains[0].voxel_size
     if math.prod(box.shape) > MOST_FINE_VOXELS and voxel_size < WHOLE_BRAIN_MM:
         box, voxel_size = Box.around(box.corners(voxel_size), 0, WHOLE_BRAIN_MM), WHOLE_BRAIN_MM

@@ -9,6 +9,12 @@ from brainkin.config.settings import Preparation
 from brainkin.mri.images.grid import BRAIN_BOUNDS, MOST_FINE_VOXELS, WHOLE_BRAIN_MM, Box, template_crop
 
 MAP_BYTES_PER_VOXEL = 0.65
+AVERAGED_VOXELS, FEWEST_AVERAGED, MOST_AVERAGED = 40_000_000, 30, 200
+
+
+def scans_in_a_template(voxels_each: int) -> int:
+    """Few scans make a template that depends on which were picked, so as many are averaged as take about a minute."""
+    return min(max(AVERAGED_VOXELS // voxels_each, FEWEST_AVERAGED), MOST_AVERAGED)
 
 
 @dataclass(frozen=True)
