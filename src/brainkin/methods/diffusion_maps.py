@@ -42,6 +42,7 @@ METHODS = [
         ],
         citations=pairwise.CITATIONS | CITATION,
         least_people=pairwise.a_majority_of_k,
-        fold_seconds=pairwise.seconds_at_120(0.1),
+        fold_seconds=pairwise.seconds_at_120(0.05),
+        alone_seconds=lambda rows: 0.6 * (rows / 1000) ** 2.8,
     )
 ]

@@ -13,6 +13,6 @@ METHODS = [
         describe=lambda settings, _: [sso.KERNEL, pairwise.vote_and_selection(settings), pairwise.TRANSDUCTIVE],
         citations=pairwise.CITATIONS,
         least_people=pairwise.a_majority_of_k,
-        fold_seconds=pairwise.seconds_at_120(0.02),
+        fold_seconds=pairwise.seconds_at_120(0.01),
     )
 ]

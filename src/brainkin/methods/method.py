@@ -27,6 +27,8 @@ class Method:
     notes: Callable[[int], list[str]] = lambda _: []
     # The rough CPU time of one fold, given the numbers of rows and features. It only sizes jobs.
     fold_seconds: Callable[[int, int], float] = lambda rows, features: rows * features / 1e6
+    # The same of classifying one row without the others, as the headline method does, where that is slow.
+    alone_seconds: Callable[[int], float] = lambda rows: 0
     is_baseline: bool = False  # The report's first lines compare the headline method with it.
     is_adjusted: bool = True  # for the config's covariates
     # If given, the config cannot name it. It runs when this holds of the config's methods.

@@ -151,5 +151,5 @@ def a_majority_of_k(settings: Settings) -> dict[str, int]:
 
 
 def seconds_at_120(seconds: float) -> Callable[[int, int], float]:
-    """A fold's cost, from what it is for the paper's 120 scans and 18 features."""
-    return lambda rows, features: seconds * (rows / 120) ** 2 * (features / 18) ** 2
+    """A fold's cost, from what it is for the paper's 120 scans and 18 features. Large ones go by the cube."""
+    return lambda rows, features: seconds * (rows / 120) ** 2 * (1 + rows / 1200) * (features / 18) ** 2

@@ -58,6 +58,6 @@ METHODS = [
         describe=describe,
         citations=pairwise.CITATIONS,
         least_people=pairwise.a_majority_of_k,
-        fold_seconds=pairwise.seconds_at_120(0.16),
+        fold_seconds=pairwise.seconds_at_120(0.11),
     )
 ]

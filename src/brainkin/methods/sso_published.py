@@ -38,6 +38,7 @@ METHODS = [
         ],
         citations=pairwise.CITATIONS,
         least_people=pairwise.a_majority_of_k,
-        fold_seconds=pairwise.seconds_at_120(0.16),
+        fold_seconds=pairwise.seconds_at_120(0.1),
+        alone_seconds=lambda rows: 0.07 * (rows / 1000) ** 2,
     )
 ]

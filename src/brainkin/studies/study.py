@@ -61,7 +61,9 @@ class Study:
         return self.folds * self.repeats
 
     def fold_seconds(self, method: str) -> float:
-        return self.method(method).fold_seconds(self.rows, len(self.features))
+        record = self.method(method)
+        alone = self.rows / self.folds * record.alone_seconds(self.rows) * (record is self.lead)
+        return record.fold_seconds(self.rows, len(self.features)) + alone
 
     @property
     def feature_sets(self) -> list[str]:

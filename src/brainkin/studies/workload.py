@@ -9,7 +9,7 @@ from brainkin.studies.study import RANKED, Study, uses_maps
 
 START_SECONDS, REPORT_SECONDS, GROUP_MAPS_SECONDS, SIMULATION_SECONDS = 4, 3, 4, 0.4
 RANKING_FOLDS = 4  # The ranking of subsets costs about so many folds.
-REPORT_BYTES, PICTURE_BYTES = 3e6, 2e4
+REPORT_BYTES, PICTURE_BYTES = 4.5e6, 2e4
 
 
 @dataclass(frozen=True)

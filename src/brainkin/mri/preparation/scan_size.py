@@ -8,7 +8,8 @@ import numpy as np
 from brainkin.config.settings import Preparation
 from brainkin.mri.images.grid import BRAIN_BOUNDS, MOST_FINE_VOXELS, WHOLE_BRAIN_MM, Box, template_crop
 
-MAP_BYTES_PER_VOXEL = 0.65
+# A brain fills under half of its box. A crop or a slab, which is thinner than any brain, fills nearly all of it.
+MAP_BYTES_PER_VOXEL, BRAIN_FILLING, THINNEST_BRAIN_MM = 1.5, 0.43, 100
 AVERAGED_VOXELS, FEWEST_AVERAGED, MOST_AVERAGED = 40_000_000, 30, 200
 
 
@@ -50,10 +51,11 @@ class ScanSize:
 
     @property
     def map_bytes(self) -> float:
-        return MAP_BYTES_PER_VOXEL * float(self.brain.prod())
+        is_whole = self.brain.min() * self.voxel_size > THINNEST_BRAIN_MM
+        return MAP_BYTES_PER_VOXEL * float(self.brain.prod()) * (BRAIN_FILLING if is_whole else 1)
 
     @property
     def share_of_a_brain(self) -> float:
         """Grading goes partly by the voxels, and partly by the places that they make."""
         whole = ScanSize.of_whole_brains(Preparation())
-        return self.map_bytes / whole.map_bytes * (1 + (self.voxel_size / whole.voxel_size) ** 3) / 2
+        return float(self.brain.prod() / whole.brain.prod()) * (1 + (self.voxel_size / whole.voxel_size) ** 3) / 2
