@@ -89,7 +89,7 @@ def divergences_of(n, decimals=9):
 
 
 @pytest.mark.parametrize("decimals", [0, 9])
-@pytest.mark.parametrize(("p", "tolerance"), [(0, 1e-12), (1, 1e-5), (0.3, 2e-3), (1.4, 1e-4)])
+@pytest.mark.parametrize(("p", "tolerance"), [(0, 1e-12), (1, 1e-5), (0.3, 2e-3), (0.6, 1e-3), (1.4, 1e-4)])
 def test_many_people_one_at_a_time_equal_a_diffusion_for_each(p, tolerance, decimals):
     divergence = divergences_of(190, decimals)
     nearness, distances = one_at_a_time.nearness_and_distances(divergence, 150, p)
@@ -100,10 +100,20 @@ def test_many_people_one_at_a_time_equal_a_diffusion_for_each(p, tolerance, deci
         np.testing.assert_allclose(distances[person], own[-1, :-1] / own.mean())
 
 
-def test_one_row_of_a_large_matrix_equals_that_row_of_the_whole():
-    affinity, steps = local_scaling(divergences_of(400)), [0, 0.1, 0.6, 2]
-    whole = self_smooth(affinity, steps)
-    np.testing.assert_allclose(self_smooth(affinity, steps, np.array([399]))[:, 0], whole[:, 399], atol=1e-4)
+@pytest.mark.parametrize("k", [3, 10, 30])
+@pytest.mark.parametrize("spread", [1, 30])
+def test_scores_do_not_depend_on_the_subsets_that_were_scored_before(k, spread):
+    """The features' sizes differ by up to `spread` powers of ten, as the printed kernels' do."""
+    rng, classes = np.random.default_rng(0), np.arange(90) % 3
+    nearness = (rng.random((9, 90, 90)) * 10 ** -rng.uniform(0, spread, (9, 1, 1))).astype(np.float32)
+    voters, table = pairwise.KnnVote(classes, np.arange(90), 3, k), Table(np.arange(90), 9, 1)
+    for feature, own in enumerate(nearness):
+        table.fill(feature, own.T[None], -own)
+    board = Scoreboard(lambda subsets: voters.leave_one_out(table, subsets))
+    plus_two_take_away_one(board, range(9))
+    for subset, score in board.scores.items():
+        near = np.where(np.eye(90), -1, nearness[list(subset)].sum(axis=0))
+        assert score == pytest.approx(np.mean(voters.predict(near, -near).classes == classes))
 
 
 @pytest.mark.parametrize("n_classes", [32, 33, 140])

@@ -5,7 +5,7 @@ import sys
 from dataclasses import dataclass, replace
 
 import pytest
-from helpers import SMALL_MRI, read_rows
+from helpers import ROOT, SMALL_MRI, read_rows
 
 from brainkin.methods import registry
 from brainkin.methods.logistic import Logistic
@@ -87,9 +87,9 @@ def test_a_new_setting_needs_no_listing(keys, monkeypatch):
     assert "folds-biomarkers-logistic" in changed(keys(), keys(mri={"k": 1}))
 
 
-def test_planning_loads_no_heavy_library():
-    code = "import sys, brainkin.pipeline.launch, brainkin.methods.registry as r; r.all_methods(); print(*sys.modules)"
-    loaded = set(
-        subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
-    )
+def test_planning_loads_no_heavy_library(tmp_path):
+    words = ["-X", "importtime", "-m", "snakemake", "--snakefile", ROOT / "Snakefile", "--dry-run"]
+    printed = subprocess.run([sys.executable, *words], cwd=tmp_path, capture_output=True, text=True, check=True)
+    loaded = {line.rpartition("|")[2].strip() for line in printed.stderr.splitlines()}
+    assert "brainkin.pipeline.start" in loaded
     assert not loaded & {"numba", "sklearn", "matplotlib", "nibabel", "scipy.stats", "scipy.ndimage", "ants"}

@@ -1,7 +1,8 @@
 import json
 
 import pytest
-from helpers import brainkin, read_rows, write_config
+from helpers import brainkin, jobs_run, read_rows, write_config
+from small_study import SmallStudy
 
 from brainkin.config.loading import read_config
 from brainkin.paths import bundled
@@ -17,6 +18,18 @@ def ready_made(name, real_data, tmp_path, **biomarkers):
 
 def summary_of(out):
     return json.loads((out / "summary.json").read_text())["biomarkers"]
+
+
+def test_one_job_per_fold_gives_the_numbers_of_a_batch(tmp_path):
+    study, runs = SmallStudy(tmp_path / "study"), {}
+    section = {"features": ["tau", "abeta"], "methods": ["auto", "logistic"], "subsets": {"one": ["tau"]}}
+    study.config["biomarkers"] |= section | {"repeats": 2}
+    for size in ("auto", 1):
+        study.config["folds_per_job"], out = size, tmp_path / f"out-{size}"
+        jobs = jobs_run(study.run("summary.json", out=out), "classify")
+        runs[jobs] = summary_of(out), read_rows(out / "biomarkers/predictions.tsv")
+    assert list(runs) == [2 * 2, 2 * 2 * 4]  # methods, subsets and folds
+    assert runs[4] == runs[16]
 
 
 def test_oasis1_join(real_data, tmp_path):

@@ -76,12 +76,12 @@ def resample(name: str, points: np.ndarray, classes: np.ndarray, seed: int) -> S
 
 def nearest_real_rows(sample: Sample) -> np.ndarray:
     """For each point, its own row; or, if it is synthetic, the nearest real row of its class."""
-    from sklearn.neighbors import KDTree
+    from scipy.spatial import cKDTree
 
     rows, is_real = sample.origins.copy(), sample.origins != SYNTHETIC
     for number in np.unique(sample.classes[~is_real]):
         real, made = (np.flatnonzero(kind & (sample.classes == number)) for kind in (is_real, ~is_real))
-        rows[made] = rows[real[KDTree(sample.points[real]).query(sample.points[made], return_distance=False)[:, 0]]]
+        rows[made] = rows[real[cKDTree(sample.points[real]).query(sample.points[made])[1]]]
     return rows
 
 

@@ -70,9 +70,9 @@ class Run:
 
 def _hasten_exit() -> None:
     """Python would wait a second for the scheduler's last timers, and then search all its objects for garbage."""
-    for thread in threading.enumerate():
-        if isinstance(thread, threading.Timer) and thread.function.__module__.startswith("snakemake.scheduling"):
-            thread.cancel()
+    for timer in (thread for thread in threading.enumerate() if isinstance(thread, threading.Timer)):
+        if getattr(timer.function, "__module__", "").startswith("snakemake.scheduling"):
+            timer.cancel()
     atexit.register(gc.freeze)
 
 
