@@ -12,7 +12,9 @@ from pathlib import Path
 
 import cohorts
 
+from brainkin.config.loading import read_config
 from brainkin.files import write_tsv
+from brainkin.paths import bundled
 
 FOLDER = common.CACHE / "against-release"
 Timed = Iterator[tuple[str, dict[str, float]]]
@@ -56,6 +58,8 @@ def table(python: str, folder: Path) -> Timed:
         "biomarkers": {"features": cohorts.BIOMARKERS[:6]},
     }
     yield "A default study of 212 simulated rows and 6 features", study(python, folder / "table", config)
+    real = read_config(bundled("config/oasis1.yaml")) | {"folder": str(common.real_data("tables"))}
+    yield "The OASIS-1 table, of 198 rows and 7 features", study(python, folder / "oasis", real)
 
 
 def sso(python: str, folder: Path) -> Timed:
