@@ -14,7 +14,12 @@ rule classify:
         runtime=needs.runtime(lambda wildcards: fold_seconds(wildcards) * len(batch_of(wildcards))),
     run:
         work(
-            "pipeline.fold_jobs.classify", log, wildcards.study, wildcards.method, wildcards.subset, batch_of(wildcards)
+            "pipeline.fold_jobs.classify",
+            log,
+            wildcards.study,
+            wildcards.method,
+            wildcards.subset,
+            batch_of(wildcards),
         )
 
 
