@@ -1,6 +1,6 @@
 """All that the rest of brainkin knows of a method. Each method's module lists its records as `METHODS`.
 
-Planning a run imports these modules, so they import Numba and scikit-learn only where they use them.
+Planning a run imports these modules, so they import Numba and SciPy only where they use them.
 """
 
 from collections.abc import Callable, Mapping
