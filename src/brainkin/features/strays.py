@@ -21,8 +21,8 @@ CODE_GAP, REPEATED_GAP, ANY_GAP = 0.5, 1.5, 10.0
 # And as factors, in a column that is positive.
 UNIT_FACTOR, SURE_FACTOR = 5, 100
 SPIKE_CHANCE = 1e-5
-# In a wide panel, a row may hold one extreme value for every so many columns, within this gap.
-COLUMNS_PER_EXTREME, EXTREME_GAP = 200, 500
+# In a wide panel, a row may hold one extreme value for every so many columns, and a column so many, within this gap.
+COLUMNS_PER_EXTREME, MOST_EXTREMES, EXTREME_GAP = 200, 4, 500
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,8 @@ def could_be_true(cells: np.ndarray, usual: tuple[float, float]) -> bool:
     """Whether a column's strays are what long tails give, now and then, among hundreds of columns."""
     is_code = any(ALL_NINES.fullmatch(text) or OTHER_CODES.fullmatch(text) for text in map("{:.10g}".format, cells))
     is_code |= usual[0] >= 0 and bool(((cells < 0) & (cells % 1 == 0)).any())
-    return len(cells) <= 2 and not is_code and np.ptp([*cells, *usual]) < EXTREME_GAP * (usual[1] - usual[0])
+    is_within_reach = np.ptp([*cells, *usual]) < EXTREME_GAP * (usual[1] - usual[0])
+    return len(cells) <= MOST_EXTREMES and is_within_reach and not is_code
 
 
 def _outermost(values: np.ndarray, counts: np.ndarray) -> Strays | None:

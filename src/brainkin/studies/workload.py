@@ -9,7 +9,7 @@ from brainkin.studies.study import RANKED, Study, uses_maps
 
 START_SECONDS, REPORT_SECONDS, GROUP_MAPS_SECONDS, SIMULATION_SECONDS = 4, 3, 4, 0.4
 RANKING_FOLDS = 4  # The ranking of subsets costs about so many folds.
-REPORT_BYTES, PICTURE_BYTES = 4.5e6, 2e4
+REPORT_BYTES, PICTURE_BYTES, CELL_BYTES = 4.5e6, 2e4, 8
 
 
 @dataclass(frozen=True)
@@ -70,4 +70,5 @@ class Workload:
         mri, n = self._mri, self.n_scans
         pairs = costs.pairs_bytes(mri, route or mri.registration.route, self.size, n) * self.registers_pairs
         reports = (REPORT_BYTES + PICTURE_BYTES * min(n, 300)) * len(self.studies)
-        return costs.scans_bytes(mri, self.size, n, with_maps=uses_maps(self.studies)) + pairs + reports
+        cells = CELL_BYTES * sum(study.rows * len(study.features) for study in self.studies.values())
+        return costs.scans_bytes(mri, self.size, n, with_maps=uses_maps(self.studies)) + pairs + reports + cells
