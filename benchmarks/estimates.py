@@ -42,7 +42,7 @@ def studies() -> dict[str, dict]:
         "22 whole scans, with no labels": listed(miccai, labels="none", **FEW),
         "50 crops": listed(crops[:50], **cropped),
         "130 crops, with `methods: [auto]`": listed(crops, methods=["auto"], **cropped),
-        "Slabs of the people of 80 and over": slabs | {"select": {"age": {"min": 80}}},
+        "75 slabs": slabs | {"select": {"age": {"min": 80}}},
         "197 slabs, with no labels": slabs | {"mri": slabs["mri"] | {"labels": "none"}},
         "The CSF table": table | {"biomarkers": {"features": {"all_except": []}, "categorical": ["Genotype"]}},
     }

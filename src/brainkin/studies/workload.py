@@ -7,7 +7,7 @@ from brainkin.mri import costs
 from brainkin.mri.preparation.scan_size import ScanSize
 from brainkin.studies.study import RANKED, Study, uses_maps
 
-START_SECONDS, REPORT_SECONDS, GROUP_MAPS_SECONDS, SIMULATION_SECONDS = 4, 3, 4, 0.4
+START_SECONDS, REPORT_SECONDS, GROUP_MAPS_SECONDS, SIMULATION_SECONDS = 3, 2.5, 2, 0.4
 RANKING_FOLDS = 4  # The ranking of subsets costs about so many folds.
 REPORT_BYTES, PICTURE_BYTES, CELL_BYTES = 4.5e6, 2e4, 8
 
