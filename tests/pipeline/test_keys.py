@@ -14,6 +14,7 @@ from brainkin.mri.registration import engines
 from brainkin.pipeline.planning import make_plan
 from brainkin.studies.checking import read_inputs
 
+HEAVY = {"numba", "sklearn", "matplotlib", "nibabel", "scipy.stats", "scipy.ndimage", "ants"}
 PAIRWISE = {f"folds-mri-{name}" for name, method in registry.methods_of("mri").items() if "divergences" in method.needs}
 FUSED = {"folds-fused-sso", "folds-fused-mri_alone"}
 AFTER_PAIRS = {"features-divergences", *PAIRWISE, *FUSED}
@@ -87,9 +88,17 @@ def test_a_new_setting_needs_no_listing(keys, monkeypatch):
     assert "folds-biomarkers-logistic" in changed(keys(), keys(mri={"k": 1}))
 
 
-def test_planning_loads_no_heavy_library(tmp_path):
+def test_planning_loads_no_heavy_library():
+    code = "import sys, brainkin.pipeline.launch, brainkin.methods.registry as r; r.all_methods(); print(*sys.modules)"
+    loaded = set(
+        subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
+    )
+    assert not loaded & HEAVY
+
+
+def test_snakemake_loads_no_heavy_library(tmp_path):
     words = ["-X", "importtime", "-m", "snakemake", "--snakefile", ROOT / "Snakefile", "--dry-run"]
     printed = subprocess.run([sys.executable, *words], cwd=tmp_path, capture_output=True, text=True, check=True)
     loaded = {line.rpartition("|")[2].strip() for line in printed.stderr.splitlines()}
     assert "brainkin.pipeline.start" in loaded
-    assert not loaded & {"numba", "sklearn", "matplotlib", "nibabel", "scipy.stats", "scipy.ndimage", "ants"}
+    assert not loaded & HEAVY
