@@ -7,6 +7,8 @@ import shutil
 from collections.abc import Iterable
 from pathlib import Path
 
+import biomarker_accuracy
+
 from brainkin.config.loading import read_config
 from brainkin.studies.checking import read_inputs
 
@@ -33,7 +35,6 @@ def studies() -> dict[str, dict]:
     slabs = read_config(common.real_data("oasis1-slices/study.yaml")) | {
         "folder": str(common.real_data("oasis1-slices"))
     }
-    table = {"participants": str(common.real_data("tables/craig_schapiro_csf.csv")), "columns": {"class": "Class"}}
     return {
         "9 whole scans": listed(neurite, label_scheme="neurite", **FEW),
         "22 whole scans, by the template route": listed(
@@ -44,7 +45,7 @@ def studies() -> dict[str, dict]:
         "130 crops, with `methods: [auto]`": listed(crops, methods=["auto"], **cropped),
         "75 slabs": slabs | {"select": {"age": {"min": 80}}},
         "197 slabs, with no labels": slabs | {"mri": slabs["mri"] | {"labels": "none"}},
-        "The CSF table": table | {"biomarkers": {"features": {"all_except": []}, "categorical": ["Genotype"]}},
+        "The CSF table": biomarker_accuracy.studies()["CSF"] | {"folder": str(common.real_data("tables"))},
     }
 
 

@@ -20,7 +20,7 @@ def is_confirmed(column: Column, confirmed: Confirmed) -> bool:
 
 
 def check_strays(columns: list[tuple[Column, np.ndarray]], problems: Problems) -> None:
-    """Of numeric columns with their values. A row with many extreme values has a fault, such as another unit."""
+    """Of numeric columns with their values."""
     found = [
         (column, own, np.flatnonzero(np.isin(values, own.values)), values)
         for column, values in columns
@@ -28,8 +28,7 @@ def check_strays(columns: list[tuple[Column, np.ndarray]], problems: Problems) -
     ]
     in_row, kept = Counter(row for _, _, rows, _ in found for row in rows), []
     for column, own, rows, values in found:
-        is_rare = max(in_row[row] for row in rows) <= len(columns) // strays.COLUMNS_PER_EXTREME
-        if is_rare and strays.could_be_true(values[rows], own.usual):
+        if strays.could_be_true(values[rows], own.usual, max(in_row[row] for row in rows), len(columns)):
             kept.append(column.name)
         else:
             problems.add(_stray_problem(column, own, rows))

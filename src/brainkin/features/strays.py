@@ -50,12 +50,16 @@ def is_impossible(value: float, known: np.ndarray) -> bool:
     return _are_codes(known, np.array([value]), np.ones(1)) or _is_off_scale(known, np.array([value]), 1)
 
 
-def could_be_true(cells: np.ndarray, usual: tuple[float, float]) -> bool:
-    """Whether a column's strays are what long tails give, now and then, among hundreds of columns."""
+def could_be_true(cells: np.ndarray, usual: tuple[float, float], in_row: int, n_columns: int) -> bool:
+    """Whether a column's strays are what long tails give, now and then, among hundreds of columns.
+
+    `in_row` is the most strays that one of their rows holds. Many mean a fault in that row, such as another unit.
+    """
+    is_rare = in_row <= n_columns // COLUMNS_PER_EXTREME and len(cells) <= MOST_EXTREMES
     is_code = any(ALL_NINES.fullmatch(text) or OTHER_CODES.fullmatch(text) for text in map("{:.10g}".format, cells))
     is_code |= usual[0] >= 0 and bool(((cells < 0) & (cells % 1 == 0)).any())
     is_within_reach = np.ptp([*cells, *usual]) < EXTREME_GAP * (usual[1] - usual[0])
-    return len(cells) <= MOST_EXTREMES and is_within_reach and not is_code
+    return is_rare and is_within_reach and not is_code
 
 
 def _outermost(values: np.ndarray, counts: np.ndarray) -> Strays | None:

@@ -45,9 +45,8 @@ def assess(new: Panel, known: Panel, confirmed: list[str], *, may_lack_all: bool
             if is_stray or not usual[0] - margin <= values[row] <= usual[-1] + margin:
                 found[row].unusual.append(name)
     for assessment, own in zip(found, suspects, strict=True):
-        are_rare = len(own) <= len(known.names) // strays.COLUMNS_PER_EXTREME
         for name, value, (low, high) in own:
-            if not (are_rare and strays.could_be_true(np.array([value]), (low, high))):
+            if not strays.could_be_true(np.array([value]), (low, high), len(own), len(known.names)):
                 assessment.impossible.append(name)
                 assessment.reasons.append(
                     f"{name} is {value:g}, where training values run from {low:g} to {high:g}: "

@@ -10,6 +10,7 @@ from brainkin.features.panel import Panel
 from brainkin.studies import near_copies
 from brainkin.tables import cells as text
 from brainkin.tables.table import first_few
+from brainkin.wording import first_of
 
 TOTAL_WORDS = re.compile(
     r"\b((sub|grand )?totals?|sum|mean|average|avg|median|sd|std|stdev|sem|min|max|count|overall)\b"
@@ -45,10 +46,10 @@ def _unless_a_feature(cohort: Cohort, panel: Panel) -> np.ndarray:
 
 def _refusal(finding: str, cohort: Cohort, pairs: list[tuple[int, int]], settled: str) -> str:
     places = cohort.table.columns[0].places
-    named = [f"{cohort.ids[a]} ({places[a]}) and {cohort.ids[b]} ({places[b]})" for a, b in pairs[:PAIRS_NAMED]]
-    more = f"; and {len(pairs) - PAIRS_NAMED} more pairs" if len(pairs) > PAIRS_NAMED else ""
+    named = [f"{cohort.ids[a]} ({places[a]}) and {cohort.ids[b]} ({places[b]})" for a, b in pairs]
+    shown = "; ".join(first_of(named, PAIRS_NAMED, "pairs"))
     return (
-        f"{finding}, which would leak across folds: {'; '.join(named)}{more}. If they are one person's, remove the "
+        f"{finding}, which would leak across folds: {shown}. If they are one person's, remove the "
         "copies, or name the person in a column and set `columns.person`. If they are different people, add "
         f"`confirmed: {{different_people: {settled}}}`."
     )
