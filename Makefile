@@ -1,4 +1,6 @@
-PYTHON ?= python3
+# pyenv follows .python-version. If it lacks that version, the Python that runs outside this folder will do.
+WHICH := python3 -c 'import sys; print(sys.executable)'
+PYTHON ?= $(shell $(WHICH) 2>/dev/null || (cd / && $(WHICH)))
 CORES ?= 2
 BIN := .venv/bin
 INSTALLED := .venv/.installed
@@ -8,7 +10,7 @@ INSTALLED := .venv/.installed
 install: $(INSTALLED)
 
 $(INSTALLED): envs/requirements.txt envs/requirements-dev.txt pyproject.toml
-	$(PYTHON) -m venv .venv
+	"$(PYTHON)" -m venv .venv
 	$(BIN)/python -m pip install --quiet -r envs/requirements.txt -r envs/requirements-dev.txt
 	$(BIN)/python -m pip install --quiet --no-deps --editable .
 	$(BIN)/python -m compileall -q src
@@ -39,7 +41,7 @@ reference: $(INSTALLED)
 	$(BIN)/python docs/make_reference.py
 
 # After a change to the dependencies. Needs uv.
-PIN := uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate pyproject.toml
+PIN := uv pip compile --quiet --universal --upgrade --python-version 3.14 --no-header --no-annotate pyproject.toml
 pins:
 	$(PIN) --output-file envs/requirements.txt
 	$(PIN) --extra dev --constraint envs/requirements.txt | grep -vxFf envs/requirements.txt > envs/requirements-dev.txt

@@ -1,4 +1,4 @@
-"""This checkout beside version 0.2.0, in one run. Give the Python of an environment that has commit a3c6c27."""
+"""This checkout beside version 0.3.0, in one run. Give the Python of an environment that has commit d87c319."""
 
 import common  # isort: skip
 
@@ -18,18 +18,16 @@ from brainkin.paths import bundled
 
 FOLDER = common.CACHE / "against-release"
 Timed = Iterator[tuple[str, dict[str, float]]]
-# Both versions run this, so that start-up is left out. Their modules have other names.
+# Both versions run this, so that start-up is left out.
 PREPARING = """
 import sys, tempfile, time
-from importlib import import_module
 from pathlib import Path
-from brainkin import __version__
+from brainkin.config.settings import Mri
+from brainkin.mri.preparation.cache import ScanCache
 from brainkin.mri.sources import find_atlases
-settings, cache = ("settings", "mri.cache") if __version__ == "0.2.0" else ("config.settings", "mri.preparation.cache")
-mri = import_module(f"brainkin.{settings}").Mri(label_scheme="neuromorphometrics")
 first, *others = find_atlases(Path(sys.argv[1]))[1::2]
 with tempfile.TemporaryDirectory() as folder:
-    scans = import_module(f"brainkin.{cache}").ScanCache(mri, Path(folder))
+    scans = ScanCache(Mri(label_scheme="neuromorphometrics"), Path(folder))
     scans.add(first)
     start = time.process_time()
     list(map(scans.add, others))
@@ -100,7 +98,15 @@ def eleven_scans(python: str, folder: Path) -> Timed:
         yield f"`predict` for one scan, after a study with {name}", timed(python, out, *predict)
 
 
-CASES = {case.__name__: case for case in (table, demo, sso, preparing, eleven_scans)}
+def brains(python: str, folder: Path) -> Timed:
+    config = {"participants": str(cohorts.whole_brains(120)), "mri": {"methods": ["auto"]}}
+    yield "120 simulated whole brains at 1 mm, with `auto`", study(python, folder / "brains", config)
+    config = {"participants": str(common.real_data("miccai2012/participants.tsv")), "columns": {"class": "sex"}}
+    config["mri"] = {"labels": "none", "folds": 3}
+    yield "24 real whole brains, with no labels", study(python, folder / "unlabelled", config)
+
+
+CASES = {case.__name__: case for case in (table, demo, sso, preparing, eleven_scans, brains)}
 
 
 def main() -> None:
@@ -113,8 +119,8 @@ def main() -> None:
         old, new = dict(case(options.python, FOLDER / "old")), dict(case(sys.executable, FOLDER / "new"))
         for name in old:
             pairs = ((old[name][key], new[name][key]) for key in ("cpu", "wall"))
-            rows.append([name, *(figure for was, now in pairs for figure in (was, now, round(was / now, 1)))])
-    common.print_table(["", "CPU s, 0.2.0", "Now", "Ratio", "Wall s, 0.2.0", "Now", "Ratio"], rows)
+            rows.append([name, *(figure for was, now in pairs for figure in (was, now, round(now / was, 2)))])
+    common.print_table(["", "CPU s, 0.3.0", "Now", "Ratio", "Wall s, 0.3.0", "Now", "Ratio"], rows)
 
 
 if __name__ == "__main__":

@@ -45,9 +45,13 @@ def miccai_cache(**settings: Any) -> ScanCache:
 
 
 def cpu_seconds(work: Callable[[], Any]) -> tuple[float, Any]:
-    start = time.process_time()
-    result = work()
-    return time.process_time() - start, result
+    """With those of the processes that it keeps, as ANTs' is."""
+
+    def so_far() -> float:
+        return time.process_time() + sum(sum(child.cpu_times()[:2]) for child in psutil.Process().children())
+
+    start, result = so_far(), work()
+    return so_far() - start, result
 
 
 def run_timed(log: Path, *command: Any, **options: Any) -> dict[str, float]:

@@ -30,6 +30,7 @@ from brainkin.mri.pairs.gather import gather
 from brainkin.mri.pairs.scan_pairs import Pairs
 from brainkin.mri.preparation.cache import PreparedScans, ScanCache, record_of
 from brainkin.mri.preparation.records import CachedScan
+from brainkin.mri.preparation.shading import corrected
 from brainkin.mri.preparation.whole_brain import whole_brain
 from brainkin.mri.sources import Source
 from brainkin.schemes import SCHEMES
@@ -58,7 +59,8 @@ def planted_entry(original: CachedScan, effect: Effect) -> CachedScan:
         image, labels = (Volume(part, scan.extent.affine(1)) for part in (scan.image, scan.labels))
         image, labels = plant(image, labels, scheme, effect)
         own = SCHEMES["neurite" if "aligned" in source.t1w.name else "neuromorphometrics"]
-        whole_brain(plant(read_volume(source.t1w), read_labels(source.labels), own, effect)[0], MRI).save(brain)
+        planted = plant(read_volume(source.t1w), read_labels(source.labels), own, effect)[0]
+        whole_brain(corrected(planted), MRI).save(brain)
         replace(scan, image=np.rint(image.data).astype(np.uint8), labels=labels.data.astype(np.uint8)).save(path)
     record = record_of(PreparedScan.load(path), original.source, path.name, {})
     return replace(record, brain_digest=PreparedScan.load(brain).digest)

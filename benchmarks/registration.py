@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import psutil
 from peers import engine_named
 from scipy import ndimage, stats
 
@@ -68,8 +69,9 @@ def run_engine(engine: str, pairs: list[list[Path]], fresh: int) -> tuple[list[d
         if number < fresh or not cached.exists():
             write_json(cached, assess(engine, paths))
         results.append(read_json(cached))
-    # getrusage would count the parent's memory too.
-    return results, int(re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0]) // 1024
+    # getrusage would count the parent's memory too. ANTs works in a process of its own.
+    worker = [psutil.Process(), *psutil.Process().children()][-1]
+    return results, int(re.findall(r"VmHWM:\s*(\d+)", Path(f"/proc/{worker.pid}/status").read_text())[0]) // 1024
 
 
 def column(results: list[dict[str, Any]], name: str) -> np.ndarray:

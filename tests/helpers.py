@@ -10,16 +10,21 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
+import pytest
 import yaml
 
 from brainkin.evaluation.design import Design
 from brainkin.files import write_tsv
+from brainkin.mri.antspy import environment
 from brainkin.mri.images.grid import template_crop
 from brainkin.schemes import SCHEMES
 from brainkin.simulate.anatomy import labelled_template
 from brainkin.simulate.scans import vary
 
 ROOT = Path(__file__).parents[1]
+needs_ants = pytest.mark.skipif(
+    not environment.is_made(), reason="`brainkin install-ants` turns on the tests with ANTs"
+)
 SCHEME = SCHEMES["freesurfer"]
 SMALL_MRI = {"align": "centre", "voxel_size": 3, "k": 3, "folds": 2, "methods": ["sso"]}
 

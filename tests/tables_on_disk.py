@@ -32,7 +32,9 @@ def essence(inputs):
 def save(path, rows=ROWS, header=HEADER, separator=",", cell=str, above="", encoding="utf-8", end="\n"):
     with path.open("w", encoding=encoding, newline="") as file:
         file.write(above)
-        csv.writer(file, delimiter=separator, lineterminator=end).writerows(map(cell, row) for row in [header, *rows])
+        for row in [header, *rows]:
+            csv.writer(file, delimiter=separator, lineterminator="").writerow(map(cell, row))
+            file.write(end)
     return path
 
 

@@ -203,6 +203,14 @@ def template(config: Path, out: Path, results: Path, cores: int) -> None:
 
 
 @main.command()
+def install_ants() -> None:
+    """Make the environment that `engine: ants` and `aligner: ants` need."""
+    from brainkin.mri.antspy.environment import install
+
+    click.echo(f"ANTs is in {install()}.")
+
+
+@main.command()
 @click.argument("dataset", type=click.Choice(["oasis1"]))
 @click.option("--out", type=FOLDER, default="oasis1", show_default=True)
 @click.option("--agree", is_flag=True, help="Accept the terms without being asked.")

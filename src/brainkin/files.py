@@ -15,14 +15,12 @@ from contextlib import contextmanager
 from dataclasses import fields, is_dataclass
 from functools import cache
 from pathlib import Path
-from typing import IO, Any, TypeVar
+from typing import IO, Any
 
 import numpy as np
 from pydantic import BaseModel, TypeAdapter
 
 from brainkin.errors import DamagedFile
-
-Record = TypeVar("Record")
 
 DIGEST_LENGTH = 32
 HUGE_BYTES = 100_000_000
@@ -80,13 +78,13 @@ def read_json(path: str | Path) -> Any:
         return json.loads(Path(path).read_text(encoding="utf-8"))
 
 
-def read_record(path: str | Path, kind: type[Record]) -> Record:
+def read_record[Record](path: str | Path, kind: type[Record]) -> Record:
     """A dataclass that `write_json` wrote."""
     with intact(path):
         return as_record(read_json(path), kind)
 
 
-def as_record(content: Any, kind: type[Record]) -> Record:
+def as_record[Record](content: Any, kind: type[Record]) -> Record:
     return _adapter(kind).validate_python(content)
 
 

@@ -1,28 +1,27 @@
 """Spread work over cores, for the commands that run outside Snakemake."""
 
 from collections.abc import Callable, Collection, Iterator
-from typing import Any, TypeVar
+from typing import Any
 
 from joblib import Parallel, delayed
 
 from brainkin.errors import Problems
 from brainkin.progress import tracked
 
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
-
-def each_in_turn(what: str, work: Callable[[Item], Result], items: Collection[Item], cores: int) -> Iterator[Result]:
+def each_in_turn[Item, Result](
+    what: str, work: Callable[[Item], Result], items: Collection[Item], cores: int
+) -> Iterator[Result]:
     """The results in the order of the items. `what` names them in the progress lines."""
     pool = Parallel(max(min(cores, len(items)), 1), return_as="generator", max_nbytes=None)
     return tracked(what, pool(map(delayed(work), items)), len(items))
 
 
-def each(what: str, work: Callable[[Item], Result], items: Collection[Item], cores: int) -> list[Result]:
+def each[Item, Result](what: str, work: Callable[[Item], Result], items: Collection[Item], cores: int) -> list[Result]:
     return list(each_in_turn(what, work, items, cores))
 
 
-def each_checked(
+def each_checked[Item, Result](
     what: str, work: Callable[[Item], Result], named: list[tuple[str, Item]], problems: Problems, cores: int
 ) -> list[Result]:
     """The same, less the items that raise an InputError, which goes to `problems` under the item's name."""

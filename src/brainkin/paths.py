@@ -111,7 +111,7 @@ class Layout:
         return self.root / "simulated"
 
     @property
-    def model(self) -> "ModelLayout":
+    def model(self) -> ModelLayout:
         return ModelLayout(self.root / "model")
 
     @property

@@ -4,11 +4,9 @@ import logging
 import math
 import time
 from collections.abc import Iterable, Iterator
-from typing import TypeVar
 
 INTERVAL_SECONDS = 20
 
-Item = TypeVar("Item")
 
 log = logging.getLogger("brainkin")
 
@@ -35,7 +33,7 @@ class Progress:
             log.info("%s: %s of %s, about %s left", self._what, f"{done:,}", f"{self._total:,}", duration(left))
 
 
-def tracked(what: str, items: Iterable[Item], total: int) -> Iterator[Item]:
+def tracked[Item](what: str, items: Iterable[Item], total: int) -> Iterator[Item]:
     progress = Progress(what, total)
     for done, item in enumerate(items, start=1):
         yield item

@@ -136,7 +136,7 @@ def bounds_of(structures: Iterable[str]) -> Bounds:
         for side, organ in map(side_and_organ, structures)
         for x, y, z in ORGAN_BOUNDS.get(organ, USUAL_BOUNDS)
     ]
-    return tuple(map(min, *corners)), tuple(map(max, *corners))
+    return tuple(map(min, *corners, strict=True)), tuple(map(max, *corners, strict=True))
 
 
 def side_and_organ(structure: str) -> tuple[int, str]:

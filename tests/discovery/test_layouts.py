@@ -118,3 +118,18 @@ def test_one_fold_is_refused(tmp_path):
     problems = Problems()
     parse_settings({"participants": "a.tsv", "mri": {"folds": 1}}, tmp_path, problems)
     assert "`mri.folds` is 1" in problems.found[0]
+
+
+@pytest.mark.parametrize(
+    ("t1w", "labels"), [("t1/{}_T1w.nii.gz", "labels/{}_dseg.nii.gz"), ("{}/t1.nii.gz", "{}/aseg.nii.gz")]
+)
+def test_labels_in_a_plain_folder_are_taken_if_everyone_has_them(small_cohort, tmp_path, t1w, labels):
+    for at in range(3):
+        for pattern, ending in ((t1w, ""), (labels, "-labels")):
+            (path := tmp_path / pattern.format(f"p{at}")).parent.mkdir(exist_ok=True)
+            path.write_bytes((small_cohort / f"scan{at}{ending}.nii.gz").read_bytes())
+    assert [source.labels for source in started(tmp_path)[1].sources] == [
+        tmp_path / labels.format(f"p{at}") for at in range(3)
+    ]
+    path.unlink()
+    assert "labels: none" in config_for(tmp_path, None, (), False, None)

@@ -5,11 +5,12 @@ import sys
 import nibabel as nib
 import numpy as np
 import pytest
-from helpers import SMALL_MRI, brainkin, write_config, write_rows
+from helpers import SMALL_MRI, brainkin, needs_ants, write_config, write_rows
 from scipy import ndimage
 
 from brainkin.config.settings import Mri
 from brainkin.errors import InputError
+from brainkin.mri.antspy.calls import call
 from brainkin.mri.images.loading import read_labels, read_volume
 from brainkin.mri.images.volume import Volume
 from brainkin.mri.preparation import extraction
@@ -45,11 +46,23 @@ def test_a_whole_head_is_refused_without_a_way_to_strip_it(subject, monkeypatch)
     assert dice(brain.data > 0, read_volume(subject / "brain.mgz").data > 0) > 0.999
 
 
+@pytest.mark.strip
 def test_a_whole_head_is_stripped(subject):
-    pytest.importorskip("deepbet", reason="brain extraction is the `strip` extra")
     brain, expected = read_checked(Source("x", subject / "orig.mgz"), Mri()).brain, read_volume(subject / "brain.mgz")
     found = Volume(brain.data > 0, brain.affine).resampled(expected.affine, expected.data.shape).data > 0.5
     assert dice(found, expected.data > 0) > 0.93
+
+
+@needs_ants
+@pytest.mark.strip
+def test_a_head_can_still_be_corrected_by_n4_as_older_models_need(real_data):
+    source = Source("x", real_data / "ixi/heads/IXI014_T1w.nii.gz")
+    plain, by_n4 = (read_checked(source, Mri(correct_shading=how)).brain for how in (False, "heads"))
+    inside = plain.data > 0
+    options = {"shrink_factor": 4, "convergence": {"iters": [30, 30, 30], "tol": 1e-5}}
+    by_ants = call("n4", {"image": plain, "mask": Volume(inside, plain.affine)}, **options)["corrected"]
+    assert np.log(by_n4.data[inside] / by_ants[inside]).std() < 1e-4
+    assert np.log(by_n4.data[inside] / plain.data[inside]).std() > 0.05
 
 
 @pytest.mark.parametrize("margin", [8, 2])  # At 2, the structures near the crop's edge, and it has to grow.

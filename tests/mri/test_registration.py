@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from helpers import template_crops
+from helpers import needs_ants, template_crops
 from scipy import ndimage
 
 from brainkin.mri.registration.engines import load_engine
@@ -20,7 +20,8 @@ def known_pair(shape):
 
 
 @pytest.mark.parametrize(
-    ("engine", "shape"), [("native", (40, 40, 32)), ("native", (37, 43, 35)), ("ants", (32, 32, 30))]
+    ("engine", "shape"),
+    [("native", (40, 40, 32)), ("native", (37, 43, 35)), pytest.param("ants", (32, 32, 30), marks=needs_ants)],
 )
 def test_engines_recover_a_known_field_in_millimetres(engine, shape):
     first, second, truth = known_pair(shape)

@@ -72,7 +72,7 @@ def read(folder, images, suffix=".nii"):
     for image, path in zip(images, paths, strict=True):
         nib.save(image, path)
     checked = read_checked(Source("scan", *paths), MRI)
-    return checked.image, checked.structures.labels
+    return checked.brain, checked.structures.labels
 
 
 def prepare(image, labels, to_grid=None):

@@ -7,7 +7,7 @@ from pathlib import Path
 import nibabel as nib
 import numpy as np
 import pytest
-from helpers import SCHEME, SMALL_MRI, brainkin, read_rows, template, write_config
+from helpers import SCHEME, SMALL_MRI, brainkin, needs_ants, read_rows, template, write_config
 from nibabel.affines import apply_affine, from_matvec
 from PIL import Image
 from scipy import ndimage
@@ -56,19 +56,24 @@ def test_a_failed_alignment_never_passes(brains, monkeypatch):
         alignment.align_to_template(
             Volume(np.random.default_rng(0).random(brain.data.shape) * (brain.data > 0), brain.affine)
         )
-    monkeypatch.setattr(alignment, "_aligned_by_ants", lambda *_: from_matvec(np.eye(3), [0, 30, 0]))
+    monkeypatch.setattr(alignment, "aligned_by_ants", lambda *_: from_matvec(np.eye(3), [0, 30, 0]))
     monkeypatch.setattr(mutual_information, "refined", lambda *_: from_matvec(np.eye(3), [0, 30, 0]))
-    with pytest.raises(InputError, match="alignment to the template failed"):
-        alignment.align_to_template(brain)
+    for by_ants in (False, True):
+        with pytest.raises(InputError, match="alignment to the template failed"):
+            alignment.align_to_template(brain, by_ants=by_ants)
 
 
+@needs_ants
 @pytest.mark.parametrize("number", [1001, 1003, 1008])
-def test_a_real_scans_structures_land_where_ants_puts_them(real_data, number):
+@pytest.mark.parametrize(("rigid", "most_mm"), [(False, 0.5), (True, 1.5)])  # ANTs' seed moves its rigid fit by 1.3 mm.
+def test_a_real_scans_structures_land_where_ants_puts_them(real_data, number, rigid, most_mm):
     brain = read_volume(real_data / f"miccai2012/{number}_SS.nii.gz")
     labels = read_labels(real_data / f"miccai2012/{number}_glm.nii.gz")
     centroids = [own.mean(axis=0) for own in Structures.of(labels, SCHEMES["neuromorphometrics"]).points.values()]
-    ours, ants = (apply_affine(alignment.align_to_template(brain, by_ants=own), centroids) for own in (False, True))
-    assert 0 < np.linalg.norm(ours - ants, axis=1).max() < 0.5
+    ours, ants = (
+        apply_affine(alignment.align_to_template(brain, rigid=rigid, by_ants=own), centroids) for own in (False, True)
+    )
+    assert 0 < np.linalg.norm(ours - ants, axis=1).max() < most_mm
 
 
 @pytest.mark.parametrize("mode", ["nearest", "grid-constant"])

@@ -10,11 +10,12 @@ from helpers import ROOT, SMALL_MRI, read_rows
 from brainkin.methods import registry
 from brainkin.methods.logistic import Logistic
 from brainkin.mri import maps, preparation, similarity
+from brainkin.mri.antspy import environment
 from brainkin.mri.registration import engines
 from brainkin.pipeline.planning import make_plan
 from brainkin.studies.checking import read_inputs
 
-HEAVY = {"numba", "sklearn", "matplotlib", "nibabel", "scipy.stats", "scipy.ndimage", "ants"}
+HEAVY = {"numba", "sklearn", "matplotlib", "nibabel", "scipy.stats", "scipy.ndimage"}
 PAIRWISE = {f"folds-mri-{name}" for name, method in registry.methods_of("mri").items() if "divergences" in method.needs}
 FUSED = {"folds-fused-sso", "folds-fused-mri_alone"}
 AFTER_PAIRS = {"features-divergences", *PAIRWISE, *FUSED}
@@ -23,7 +24,9 @@ AFTER_SCANS = {"scans", "features-volumes", "folds-mri-volumes", *AFTER_PAIRS, *
 
 
 @pytest.fixture
-def keys(small_cohort):
+def keys(small_cohort, monkeypatch):
+    monkeypatch.setattr(environment, "is_made", lambda: True)
+
     def of(mri=None, biomarkers=None, tau=0, **top):
         rows = [
             row | {"tau": str(at * 7 % 11 + 0.25 + tau * (at == 0))}
@@ -50,6 +53,7 @@ def changed(before, after):
         ({"mri": {"registration": {"engine": "ants"}, "aligner": "native"}}, AFTER_PAIRS),
         ({"mri": {"registration": {"engine": "ants"}}}, AFTER_SCANS),
         ({"mri": {"margin": 9}}, AFTER_SCANS),
+        ({"mri": {"correct_shading": False}}, AFTER_SCANS),
         ({"biomarkers": {"weighted_votes": True}}, {"folds-biomarkers-smote_knn", "ranking"}),
     ],
 )

@@ -1,6 +1,7 @@
 """Record what a released brainkin stores: `python tests/released/make_fixture.py BRAINKIN ARCHIVE.tar.xz`.
 
-BRAINKIN is that release's own command. The cohort is simulated. 0.2.0.tar.xz was made by commit a3c6c27.
+BRAINKIN is that release's own command. The cohort is simulated. Commit a3c6c27 made 0.2.0.tar.xz, before there
+was the study "brains", and d87c319 made 0.3.0.tar.xz.
 """
 
 import shutil
@@ -14,7 +15,10 @@ import numpy as np
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
-from helpers import SMALL_MRI, write_config, write_rows, write_small_scan
+from altered_scans import shaded
+from helpers import SMALL_MRI, template, write_config, write_rows, write_small_scan
+
+from brainkin.simulate.scans import vary
 
 MARKERS = ["abeta", "tau", "score"]
 STUDIES = {
@@ -23,13 +27,24 @@ STUDIES = {
         {"methods": ["volumes"], "registration": {"route": "template", "template": "t.nii.gz"}},
         ["smote_knn"],
     ),
+    "brains": (
+        {"methods": ["auto"], "align": "affine", "voxel_size": 4, "t1w": "whole-{t1w}", "labels": "none"},
+        ["auto"],
+    ),
 }
+
+
+def write_scans(folder, number):
+    """A crop with its labels, and a shaded whole brain."""
+    brain = vary(*template(), 3.5, np.random.default_rng(number))[0]
+    shaded(brain, "slope", depth=0.1).save(folder / f"whole-scan{number}.nii.gz")
+    return write_small_scan(folder, f"scan{number}", number)
 
 
 def people(folder, prefix, numbers, n_scans):
     return [
         {"participant_id": f"{prefix}{number:03}", "diagnosis": ("CN", "AD")[number % 2], "simulated": "yes"}
-        | (write_small_scan(folder, f"scan{number}", number) if at < n_scans else {"t1w": "", "labels": ""})
+        | (write_scans(folder, number) if at < n_scans else {"t1w": "", "labels": ""})
         | dict(zip(MARKERS, np.random.default_rng(number).normal(10 + number % 2, 1, 3).round(3), strict=True))
         for at, number in enumerate(numbers)
     ]
@@ -49,8 +64,9 @@ def main(brainkin, archive):
         ]
         for words in commands:
             subprocess.run([brainkin, *words], cwd=folder, check=True)
-        shutil.rmtree(folder / name / ".snakemake")  # It names the interpreter.
-    with tarfile.open(archive, "w:xz") as packed:
+        shutil.rmtree(folder / name / ".snakemake")  # It names the interpreter, as do the logs.
+        shutil.rmtree(folder / name / "logs")
+    with tarfile.open(archive, "w:xz", preset=9) as packed:
         packed.add(folder, ".")
 
 

@@ -31,7 +31,7 @@ def findings(name, n_right, null=(), stripped=0, **section):
     for method, count in n_right.items():
         predicted = np.where(np.arange(90) < count, CLASSES, (CLASSES + 1) % 3)
         found[method] = OutOfFold(design, [FoldResult(0, 0, list(range(90)), Votes(predicted, np.eye(3)[predicted]))])
-    scans = [SimpleNamespace(id=row, was_stripped=row < stripped) for row in range(90)]
+    scans = [SimpleNamespace(id=row, was_stripped=row < stripped, sides_mended=False) for row in range(90)]
     outcomes = dict.fromkeys(found, Outcome([1, 2], [1, 1, 1], ("sensitivity", 0.9)))
     summary = summarise(
         {(method, "all"): own for method, own in found.items()}, outcomes, {name: list(null) for name in found}
@@ -108,7 +108,8 @@ def test_the_methods_text_says_what_ran_and_nothing_else(method, said, unsaid):
 def test_brain_extraction_is_described_and_cited_when_it_ran():
     found = findings("mri", {"volumes": 60}, stripped=7)
     assert "7 scans of whole heads were skull-stripped with deepbet" in methods_text.paragraph(found)
-    assert list(methods_text.references([found])) == ["DeLong et al. 1988", "Fisch et al. 2024", "Tustison et al. 2010"]
+    assert list(methods_text.references([found])) == ["DeLong et al. 1988", "Fisch et al. 2024"]
+    assert "Shading was removed" in methods_text.paragraph(found)
 
 
 def test_the_sampling_that_ran_is_the_one_described_and_cited():

@@ -3,7 +3,7 @@ import os
 
 import numpy as np
 import pytest
-from helpers import SMALL_MRI, brainkin, jobs_run, read_rows, write_config, write_rows
+from helpers import SMALL_MRI, brainkin, jobs_run, needs_ants, read_rows, write_config, write_rows
 
 from brainkin.mri.pairs.divergences import Divergences
 
@@ -64,6 +64,7 @@ def test_one_job_per_pair_gives_the_numbers_of_a_batch(finished, small_cohort, t
     )
 
 
+@needs_ants
 def test_ants_makes_one_job_per_pair_and_leaves_no_temporary_files(small_cohort, tmp_path):
     (scratch := tmp_path / "scratch").mkdir()
     rows = [

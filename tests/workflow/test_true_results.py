@@ -84,8 +84,8 @@ def test_raising_a_version_reruns_its_steps(scans, tmp_path):
     assert len(list(scans.out.glob("work/mri/scans/*.npz"))) == 24
 
 
+@pytest.mark.strip
 def test_a_whole_head_goes_on_once_the_strip_extra_is_installed(real_data, tmp_path):
-    pytest.importorskip("deepbet", reason="brain extraction is the `strip` extra")
     mri = real_data / "freesurfer/OAS1_0001_MR1/mri"
     rows = [
         {"participant_id": name, "t1w": f"{mri}/{name}.mgz", "labels": f"{mri}/aseg.mgz"} for name in ("norm", "orig")

@@ -280,6 +280,13 @@ $defs:
         - ants
         title: Aligner
         type: string
+      correct_shading:
+        anyOf:
+        - type: boolean
+        - const: heads
+          type: string
+        default: true
+        title: Correct Shading
       voxel_size:
         default: 1.0
         maximum: 4

@@ -10,7 +10,7 @@ from brainkin.config.settings import Mri
 from brainkin.mri.images.prepared import PreparedScan
 from brainkin.mri.pairs.routes import masks_on, register_pair
 from brainkin.mri.preparation.checking import read_checked
-from brainkin.mri.preparation.resampling import prepare
+from brainkin.mri.preparation.resampling import prepare_labelled
 from brainkin.mri.registration.engines import Fields, load_engine
 from brainkin.mri.similarity.measures import measure_pair
 from brainkin.mri.sources import Source
@@ -52,6 +52,4 @@ def compare_scans(
 
 
 def _prepared(t1w: str | Path, labels: str | Path, mri: Mri) -> PreparedScan:
-    checked = read_checked(Source(str(t1w), Path(t1w), Path(labels)), mri)
-    assert checked.structures
-    return prepare(checked.brain, checked.structures, mri)
+    return prepare_labelled(read_checked(Source(str(t1w), Path(t1w), Path(labels)), mri), mri)

@@ -26,11 +26,11 @@ class _Rows:
     grouping: Grouping | None
     excluded: list[tuple[str, str]]
 
-    def take(self, rows: list[int]) -> "_Rows":
+    def take(self, rows: list[int]) -> _Rows:
         grouping = self.grouping and replace(self.grouping, people=self.grouping.people.take(rows))
         return _Rows(self.table.take(rows), self.ids.take(rows), grouping, self.excluded)
 
-    def without(self, reasons: list[str]) -> "_Rows":
+    def without(self, reasons: list[str]) -> _Rows:
         kept = [row for row, reason in enumerate(reasons) if not reason]
         if not kept:
             raise InputError(f"No row of {self.table.name} is left. The first is {reasons[0]}.")

@@ -35,7 +35,7 @@ class Cohort:
     def is_simulated(self) -> bool:
         return "simulated" in self.table and "yes" in self.table["simulated"].tokens
 
-    def without(self, reasons: Sequence[str]) -> "Cohort":
+    def without(self, reasons: Sequence[str]) -> Cohort:
         """Leave out each row that has a reason."""
         if not any(reasons):
             return self
@@ -44,7 +44,7 @@ class Cohort:
         arrays = {name: getattr(self, name)[kept] for name in ("ids", "people", "classes", "age", "sex", "site")}
         return replace(self, table=self.table.take(kept), excluded=self.excluded + left_out, **arrays)
 
-    def only(self, is_kept: Iterable[bool], otherwise: str, column: Column | None = None) -> "Cohort":
+    def only(self, is_kept: Iterable[bool], otherwise: str, column: Column | None = None) -> Cohort:
         """Leave out the other rows for one reason, which also says if `column` is blank for want of a joined row."""
         places = column.places if column else [""] * len(self)
         reasons = (f"{otherwise}: {place}" if place.startswith(NO_ROW) else otherwise for place in places)

@@ -159,7 +159,7 @@ class _Evidence:
             is_known = (first != "") & (second != "")
             shares.append(float(np.mean(first[is_known] == second[is_known])) if is_known.any() else 1.0)
         counts = np.unique(values[values != ""], return_counts=True)[1]
-        return shares[0], shares[1], float(((counts / max(counts.sum(), 1)) ** 2).sum())
+        return shares[0], shares[1], float(((counts / max(int(counts.sum()), 1)) ** 2).sum())
 
     def _likeness(self, name: str, within: np.ndarray, between: np.ndarray) -> tuple[float, bool]:
         names, scores = self.measurements

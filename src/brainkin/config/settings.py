@@ -173,7 +173,8 @@ class Preparation(Section):
     structures: Texts = []  # by default the usual six, or all of a scheme that is given as a mapping
     segment: Segment | None = None
     align: Literal["affine", "rigid", "centre", "none"] = "affine"
-    aligner: Literal["native", "ants"] = "native"  # of an affine alignment
+    aligner: Literal["native", "ants"] = "native"  # of an alignment to the template
+    correct_shading: bool | Literal["heads"] = True  # `heads`: only in those that brainkin strips, and by N4
     voxel_size: float = Field(default=1.0, ge=0.5, le=4)
     margin: float = Field(default=8.0, ge=2, le=60)
     check_label_fit: bool = True
@@ -205,11 +206,11 @@ class Preparation(Section):
         return self.uses_mni or bool(self.atlas_table)
 
     @property
-    def preparation(self) -> "Preparation":
+    def preparation(self) -> Preparation:
         """Without the fields of a subclass."""
         return Preparation(**{name: getattr(self, name) for name in Preparation.model_fields})
 
-    def for_atlases(self) -> "Preparation":
+    def for_atlases(self) -> Preparation:
         """Segmentation always works at 1 mm after affine alignment, whatever the study then does."""
         return self.preparation.model_copy(update={"align": "affine", "voxel_size": 1.0, "segment": None})
 
@@ -236,13 +237,17 @@ class Mri(Preparation):
         }
         return {key: pattern for key, pattern in patterns.items() if pattern}
 
-    def for_model(self, feature_sets: list[str]) -> "Mri":
+    def for_model(self, feature_sets: list[str]) -> Mri:
         """A model that needs only the maps takes scans with no labels, unless those are what centres a scan."""
         if "divergences" in feature_sets or "volumes" in feature_sets or self.align == "centre":
             return self
         return self.model_copy(
             update={"labels": NO_LABELS, "label_scheme": NO_LABELS, "structures": [], "segment": None}
         )
+
+    @property
+    def uses_ants(self) -> bool:
+        return "ants" in (self.aligner, self.registration.engine)
 
     @property
     def pattern_columns(self) -> list[str]:

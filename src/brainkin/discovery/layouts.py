@@ -4,11 +4,13 @@ import os
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from brainkin.errors import InputError
 from brainkin.mri.images.loading import is_unfetched, read_labels
+from brainkin.mri.preparation.plausibility import fitting_schemes
 from brainkin.mri.sources import Source
 
 NIFTI = re.compile(r"\.nii(\.gz)?$")
@@ -17,6 +19,7 @@ FIRST_BY_PRODUCTS = re.compile(r"firstseg|origsegs|_first\b|_corr\b|_to_std|_mas
 IMAGE = re.compile(r"\.(nii(\.gz)?|mgz)$")
 T1 = re.compile(r"(?<![a-z])t1|mprage|spgr", re.IGNORECASE)
 NOT_T1 = re.compile(r"(?<![a-z])(labels?|[ad]?seg|mask|t2w?|flair|dwi|bold|pet|template)(?![a-z])", re.IGNORECASE)
+LABELS = re.compile(r"(^|[_.-])(labels?|[ad]?seg)(?![a-z])", re.IGNORECASE)
 # With more scans than this to a folder, the folders are groups and not people.
 MOST_IN_A_FOLDER = 3
 SEARCH_DEPTH = 3
@@ -50,7 +53,7 @@ def recognise(root: Path) -> Folder:
         for kind, scheme, find in finders
         if (scans := list(find()))
     ]
-    if not found and (scans := list(_plain(root))):
+    if not found and (scans := _plain(root)):
         found = [Folder("plain", "freesurfer", scans, {})]
     if not found:
         raise InputError(
@@ -155,19 +158,40 @@ def _first(root: Path) -> Iterator[Source]:
             yield Source(folder.name if is_alone and folder != root else prefix, t1w, labels)
 
 
-def _plain(root: Path) -> Iterator[Source]:
-    """Scans with no labels: each is named by a folder of its own, or else by what differs between the files' names."""
-    images = [path for pattern in ("*.nii*", "*.mgz") for path in _below(root, pattern) if IMAGE.search(path.name)]
-    images = [path for path in images if not NOT_T1.search(IMAGE.sub("", path.name))]
+def _plain(root: Path) -> list[Source]:
+    """Each scan is named by a folder of its own, or else by what differs between the files' names."""
+    files = [path for pattern in ("*.nii*", "*.mgz") for path in _below(root, pattern) if IMAGE.search(path.name)]
+    images = [path for path in files if not NOT_T1.search(IMAGE.sub("", path.name))]
     images = [path for path in images if T1.search(path.name)] or images
     tops = [path.relative_to(root).parts[0] for path in images]
     is_filed = all(path.parent != root for path in images) and len(set(tops)) * MOST_IN_A_FOLDER > len(images)
     names = [IMAGE.sub("", path.name) for path in images]
     endings = [names[0][match.start() :] for match in re.finditer("[_.-]", names[0])] if names[1:] else []
     ending = next((own for own in endings if all(name.endswith(own) for name in names)), "")
-    for path, top, name in zip(images, tops, names, strict=True):
-        own = top if is_filed else name.removesuffix(ending)
-        yield Source(own, path, person=own)
+    owners = tops if is_filed else [name.removesuffix(ending) for name in names]
+    labels = _labels_of(owners, [path.relative_to(root) for path in files], is_filed=is_filed)
+    if labels and not _is_in_a_known_scheme(root / labels[min(owners)]):
+        labels = {}
+    return [
+        Source(own, path, root / labels[own] if labels else None, person=own)
+        for own, path in zip(owners, images, strict=True)
+    ]
+
+
+def _labels_of(owners: list[str], files: list[Path], *, is_filed: bool) -> dict[str, Path]:
+    """By their folders or their names, if everyone has exactly one file of labels."""
+    found = defaultdict(list)
+    for path in files:
+        if match := LABELS.search(path.name):
+            found[path.parts[0] if is_filed else path.name[: match.start()]].append(path)
+    return {own: found[own][0] for own in owners} if all(len(found[own]) == 1 for own in owners) else {}
+
+
+def _is_in_a_known_scheme(path: Path) -> bool:
+    """It may well mark tissues or lesions instead, or be no label image at all."""
+    with suppress(InputError):
+        return bool(fitting_schemes(read_labels(path)))
+    return False
 
 
 def _bids(root: Path) -> Iterator[Source]:

@@ -30,7 +30,7 @@ class Design:
     def n_classes(self) -> int:
         return len(self.class_names)
 
-    def with_folds(self, n_folds: int, repeats: int, seed: int) -> "Design":
+    def with_folds(self, n_folds: int, repeats: int, seed: int) -> Design:
         folds = [assign_folds(self.people, self.classes, n_folds, [seed, repeat]) for repeat in range(repeats)]
         return replace(self, people=strata(self.people, self.classes)[0], folds=np.array(folds))
 
@@ -54,5 +54,5 @@ class Design:
         write_arrays(path, **asdict(self))
 
     @classmethod
-    def load(cls, path: Path) -> "Design":
+    def load(cls, path: Path) -> Design:
         return cls(**read_arrays(path))

@@ -2,14 +2,11 @@
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Generic, TypeVar
 
 import numpy as np
 
 from brainkin.evaluation.design import Design
 from brainkin.learning import metrics
-
-Choice = TypeVar("Choice")
 
 
 @dataclass(frozen=True)
@@ -36,7 +33,7 @@ class Extras:
 
 
 @dataclass(frozen=True)
-class FoldResult(Generic[Choice]):
+class FoldResult[Choice]:
     repeat: int
     fold: int
     rows: list[int]
@@ -103,7 +100,7 @@ class OutOfFold:
         np.add.at(totals, self.rows, self.shares)
         return totals / np.where(counts, counts, np.nan)[:, None]
 
-    def by_repeat(self) -> list["OutOfFold"]:
+    def by_repeat(self) -> list[OutOfFold]:
         repeats = sorted({fold.repeat for fold in self.folds})
         return [OutOfFold(self.design, [fold for fold in self.folds if fold.repeat == repeat]) for repeat in repeats]
 
@@ -126,10 +123,10 @@ class OutOfFold:
             auc_by_class=aucs,
         )
 
-    def left_out_sites(self) -> "OutOfFold":
+    def left_out_sites(self) -> OutOfFold:
         return OutOfFold(self.design, self.site_folds)
 
-    def with_baseline(self) -> "OutOfFold":
+    def with_baseline(self) -> OutOfFold:
         """As classified by the headline method and the covariates together."""
         folds = []
         for fold in self.folds:
@@ -137,7 +134,7 @@ class OutOfFold:
                 folds.append(replace(fold, votes=Votes(np.argmax(shares, axis=1).tolist(), shares)))
         return OutOfFold(self.design, folds)
 
-    def only(self, is_kept: np.ndarray) -> "OutOfFold":
+    def only(self, is_kept: np.ndarray) -> OutOfFold:
         """The predictions for some of the design's rows."""
         folds = []
         for fold in self.folds:
@@ -146,6 +143,6 @@ class OutOfFold:
             folds.append(FoldResult(fold.repeat, fold.fold, [fold.rows[at] for at in kept], own, fold.choice))
         return self if is_kept[self.rows].all() else replace(self, folds=folds)
 
-    def inductive(self) -> "OutOfFold":
+    def inductive(self) -> OutOfFold:
         """As classified one at a time. For a method that never looks at other test rows, this is the same."""
         return OutOfFold(self.design, [replace(fold, votes=fold.alone or fold.votes) for fold in self.folds])

@@ -3,8 +3,6 @@
 The best row of a ranking is optimistic, since it was picked on the splits that score it. Headline figures are nested.
 """
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 

@@ -39,7 +39,7 @@ class BrainMaps(Measurements):
         """The places around each structure, and those in each part of the template."""
         return {name.replace("_", " "): own for name, own in zip(self.names, self.near, strict=True)} | self.space.parts
 
-    def followed_by(self, other: "BrainMaps") -> Self:
+    def followed_by(self, other: BrainMaps) -> Self:
         values = {kind: np.vstack([own, other.values[kind]]) for kind, own in self.values.items()}
         return replace(self, ids=np.append(self.ids, other.ids), values=values, fits=np.append(self.fits, other.fits))
 

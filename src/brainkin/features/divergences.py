@@ -1,7 +1,5 @@
 """The MRI paper's features: how unlike each two scans are, in each structure. Their jobs have rules of their own."""
 
-from __future__ import annotations
-
 import shutil
 from dataclasses import dataclass, replace
 from pathlib import Path

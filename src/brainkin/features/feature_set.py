@@ -3,8 +3,6 @@
 Planning a run imports these modules, so they import Numba, SciPy and the image libraries only where they use them.
 """
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """Each whole brain's grey matter and shape, after one registration to a template. The jobs have rules of their own."""
 
-from __future__ import annotations
-
 import math
 import tempfile
 from pathlib import Path

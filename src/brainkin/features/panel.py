@@ -53,7 +53,7 @@ class Panel(Measurements):
         """The same columns, holding other numbers."""
         return replace(self, ids=self.ids if ids is None else ids, features=replace(self.features, values=values))
 
-    def followed_by(self, other: "Panel") -> Self:
+    def followed_by(self, other: Panel) -> Self:
         return self.with_values(
             np.vstack([self.features.values, other.features.values]), np.append(self.ids, other.ids)
         )

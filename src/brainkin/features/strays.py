@@ -137,7 +137,7 @@ def _is_off_scale(rest: np.ndarray, outer: np.ndarray, least_count: int) -> bool
 def _spikes(values: np.ndarray, counts: np.ndarray) -> list[Strays]:
     """A code that lies inside the range, such as 999 among values near 1,000, repeats far more than its neighbours."""
     found = []
-    for at in np.flatnonzero((counts[1:-1] > 2) & (np.abs(values[1:-1]) >= 99)) + 1:
+    for at in (np.flatnonzero((counts[1:-1] > 2) & (np.abs(values[1:-1]) >= 99)) + 1).tolist():
         near = np.delete(counts[max(at - 10, 0) : at + 11], min(at, 10))
         steps = np.ptp(values[max(at - 10, 0) : at + 11]) / np.diff(values).min()
         rate = (near.sum() + 1) / min(steps, 10 * len(near))

@@ -1,7 +1,5 @@
 """Each structure's volume."""
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING
 
 import numpy as np

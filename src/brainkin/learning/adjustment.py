@@ -22,7 +22,7 @@ class Adjustment:
     classes: np.ndarray  # of the training rows, and −1 for the others
 
     @classmethod
-    def of(cls, covariates: np.ndarray, train: np.ndarray, training: Training) -> "Adjustment":
+    def of(cls, covariates: np.ndarray, train: np.ndarray, training: Training) -> Adjustment:
         """A missing covariate takes the training mean, and none is followed beyond the training range."""
         terms, classes = [np.zeros(len(covariates))], np.full(len(covariates), -1)
         for column in covariates.T:
@@ -33,7 +33,7 @@ class Adjustment:
         classes[train] = training.classes
         return cls(np.column_stack(terms), classes)
 
-    def regression(self, rows: np.ndarray) -> "Regression":
+    def regression(self, rows: np.ndarray) -> Regression:
         return Regression.of(self.terms[rows], self.classes[rows])
 
     def of_columns(self, values: np.ndarray) -> np.ndarray:
@@ -72,7 +72,7 @@ class Regression:
     of_classes: np.ndarray  # to one of what the classes add to those
 
     @classmethod
-    def of(cls, terms: np.ndarray, classes: np.ndarray) -> "Regression":
+    def of(cls, terms: np.ndarray, classes: np.ndarray) -> Regression:
         members, ones = (classes[:, None] == np.unique(classes)).astype(float), np.ones((len(terms), 1))
         of_terms = _basis(np.hstack([ones, terms]))
         plain, within = (_estimator(_apart(terms, _basis(groups))) for groups in (ones, members))

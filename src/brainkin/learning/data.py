@@ -15,7 +15,7 @@ class Features:
     feature_of_column: np.ndarray
 
     @classmethod
-    def plain(cls, values: np.ndarray) -> "Features":
+    def plain(cls, values: np.ndarray) -> Features:
         return cls(values, np.arange(values.shape[1]))
 
     @cached_property
@@ -27,10 +27,10 @@ class Features:
         is_wanted[list(features)] = True
         return np.flatnonzero(is_wanted[self.feature_of_column])
 
-    def rows(self, rows: np.ndarray) -> "Features":
+    def rows(self, rows: np.ndarray) -> Features:
         return Features(self.values[rows], self.feature_of_column)
 
-    def only(self, features: Iterable[int]) -> "Features":
+    def only(self, features: Iterable[int]) -> Features:
         """These features, numbered afresh."""
         columns = self.columns(features)
         return Features(self.values[:, columns], np.unique(self.feature_of_column[columns], return_inverse=True)[1])
@@ -44,7 +44,7 @@ class Training:
     people: np.ndarray  # whole numbers
     n_classes: int
 
-    def rows(self, rows: np.ndarray) -> "Training":
+    def rows(self, rows: np.ndarray) -> Training:
         return Training(self.classes[rows], self.people[rows], self.n_classes)
 
 
@@ -56,14 +56,14 @@ class Prediction:
     vanished: int = 0  # how many rows had too few affinities above rounding error
     weights: list[list[float]] | None = None  # of the neighbours, as parts of the shares, if the method has them
 
-    def take(self, rows: np.ndarray) -> "Prediction":
+    def take(self, rows: np.ndarray) -> Prediction:
         weights = [self.weights[row] for row in rows] if self.weights else None
         return Prediction(
             self.classes[rows], self.shares[rows], [self.neighbours[row] for row in rows], self.vanished, weights
         )
 
     @classmethod
-    def joined(cls, parts: "list[Prediction]") -> "Prediction":
+    def joined(cls, parts: list[Prediction]) -> Prediction:
         classes, shares = np.concatenate([p.classes for p in parts]), np.vstack([p.shares for p in parts])
         neighbours, weights = (
             [row for p in parts for row in p.neighbours],

@@ -16,7 +16,7 @@ class Scatter:
     own: np.ndarray
 
     @classmethod
-    def of(cls, points: np.ndarray, classes: np.ndarray) -> "Scatter":
+    def of(cls, points: np.ndarray, classes: np.ndarray) -> Scatter:
         _, classes, sizes = np.unique(classes, return_inverse=True, return_counts=True)
         means = np.array([points[classes == number].mean(axis=0) for number in range(len(sizes))])
         factor = _thin((points - means[classes]) / np.sqrt(len(points)))
@@ -26,11 +26,11 @@ class Scatter:
     def _shared_variances(self) -> np.ndarray:
         return np.vecdot(self.factor.T, self.factor.T)
 
-    def shrunk(self, shrinkage: float) -> "Scatter":
+    def shrunk(self, shrinkage: float) -> Scatter:
         """With correlations pulled towards zero, which few rows cannot estimate."""
         return Scatter(self.means, np.sqrt(1 - shrinkage) * self.factor, self.own + shrinkage * self._shared_variances)
 
-    def only(self, columns: np.ndarray | slice) -> "Scatter":
+    def only(self, columns: np.ndarray | slice) -> Scatter:
         return Scatter(self.means[:, columns], self.factor[:, columns], self.own[columns])
 
     def projection(self) -> np.ndarray:

@@ -1,6 +1,6 @@
 """t-tests of one difference in many columns, corrected by permutations of the largest t.
 
-It is nilearn's `permuted_ols`, as a test holds, but with many permutations in each matrix product.
+It is Freedman and Lane's scheme, with many permutations in each matrix product.
 """
 
 import numpy as np

@@ -21,7 +21,7 @@ class Neighbourhood:
     distances: np.ndarray
 
     @classmethod
-    def of(cls, points: np.ndarray, sample: Sample, largest_k: int, weighted_from: int = 0) -> "Neighbourhood":
+    def of(cls, points: np.ndarray, sample: Sample, largest_k: int, weighted_from: int = 0) -> Neighbourhood:
         """A tree settles the ties that can change a vote. If votes are to be weighted by distance, `weighted_from` is
         the least k. The kth neighbour then has no weight, so a tie matters only if it reaches back to the first."""
         count = min(largest_k + SPARE, len(sample.points))
@@ -33,7 +33,7 @@ class Neighbourhood:
         return cls(sample, ranked, distances)
 
     @classmethod
-    def left_out(cls, sample: Sample, largest_k: int) -> "Neighbourhood":
+    def left_out(cls, sample: Sample, largest_k: int) -> Neighbourhood:
         """Each of the sample's own points, without itself."""
         found = cls.of(sample.points, sample, largest_k + 1)
         is_other = found.ranked != np.arange(len(found.ranked))[:, None]

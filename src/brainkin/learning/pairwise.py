@@ -45,7 +45,7 @@ class KnnVote:
     balanced: bool = True
 
     @classmethod
-    def of(cls, training: Training, k: int, *, balanced: bool = True) -> "KnnVote":
+    def of(cls, training: Training, k: int, *, balanced: bool = True) -> KnnVote:
         return cls(training.classes, training.people, training.n_classes, k, balanced)
 
     @property

@@ -1,7 +1,5 @@
 """Nearest neighbours by diffusion distance, which the MRI paper compares with SSO."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass, field, replace
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -15,8 +15,6 @@ from brainkin.learning.screening import strongest_features
 
 MOST_SCRAMBLED, MOST_DRAWS, SCRAMBLED_ROWS = 30, 4, 1_000
 
-Result = TypeVar("Result")
-
 
 @dataclass(frozen=True)
 class Fold:
@@ -28,7 +26,7 @@ class Fold:
     test: np.ndarray
     _kept: dict[Hashable, Any] = field(default_factory=dict)  # shared with its copies
 
-    def once(self, key: Hashable, work: Callable[[], Result]) -> Result:
+    def once[Result](self, key: Hashable, work: Callable[[], Result]) -> Result:
         """Keep a method's work for its later steps, as long as the measurements and training rows are the same."""
         given = (*self.measurements, self.train, self.training)
         if (key := (key, *map(id, given))) not in self._kept:

@@ -1,7 +1,5 @@
 """The default for scans: grading, by where and how a brain resembles those of the training people."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 

@@ -1,7 +1,5 @@
 """What the MRI paper's methods share: features that are distances between rows, their selection, and the vote."""
 
-from __future__ import annotations
-
 from abc import abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace

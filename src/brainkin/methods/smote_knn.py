@@ -1,7 +1,5 @@
 """The biomarker paper's method: decimal scaling, SMOTE, and kNN with a search over subsets and k."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 

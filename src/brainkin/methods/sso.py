@@ -1,7 +1,5 @@
 """Nearest neighbours after the self-smoothing operator, with a locally scaled kernel and balanced votes."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 

@@ -1,7 +1,5 @@
 """SSO as the MRI paper prints it: its own kernels, unweighted votes, and tuning for plain accuracy."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 

@@ -14,6 +14,7 @@ from brainkin.features.panel import Panel
 from brainkin.features.registry import table_features
 from brainkin.model.seen import seen_by_name, seen_by_values
 from brainkin.model.stored import Model
+from brainkin.mri.antspy import environment
 from brainkin.mri.sources import Source, find_sources, with_scans
 from brainkin.progress import log
 from brainkin.tables.reading import read_table
@@ -71,6 +72,8 @@ def new_people(
     if mri:
         mri = _labelled_by(mri, cohort.table, segment_command)
         sources = _sources(mri, cohort, folders, measured, problems)
+        if sources and mri.scheme and mri.uses_ants and not environment.is_made():
+            problems.add(environment.ABSENT)
         if sources and mri.segment and mri.segment.command and not segment_command:
             problems.add(
                 f"This model's scans were labelled by the command {mri.segment.command!r}. A model never runs a "

@@ -22,7 +22,7 @@ class Assessment:
     unusual: list[str] = field(default_factory=list)
     impossible: list[str] = field(default_factory=list)
 
-    def __add__(self, other: "Assessment") -> "Assessment":
+    def __add__(self, other: Assessment) -> Assessment:
         return Assessment(*(own + vars(other)[name] for name, own in vars(self).items()))
 
 

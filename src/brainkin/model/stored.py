@@ -16,13 +16,13 @@ from brainkin.files import as_record, intact, read_arrays, read_json, read_recor
 from brainkin.methods.classifier import Classifier
 from brainkin.methods.method import Method
 from brainkin.methods.registry import find_method
-from brainkin.model import format_2
+from brainkin.model import earlier_formats
 from brainkin.mri import preparation, segmentation
 from brainkin.mri.maps.space import Space
 from brainkin.mri.preparation.records import ScanIndex
 from brainkin.paths import Layout, ModelLayout
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 
 
 @dataclass(frozen=True)
@@ -74,7 +74,7 @@ class Model:
     description: Description
 
     @classmethod
-    def load(cls, path: Path) -> "Model":
+    def load(cls, path: Path) -> Model:
         """From a results folder, or from the model folder itself."""
         candidates = (ModelLayout(path.absolute()), Layout(path.absolute()).model)
         files = next((files for files in candidates if files.description.exists()), None)
@@ -86,7 +86,7 @@ class Model:
                 raise InputError(f"The model in {path} is from brainkin {content['brainkin']}. Upgrade to read it.")
             if content["format_version"] < 2:
                 raise InputError(f"The model in {path} is from before brainkin 0.2.0. Run its study again.")
-            return cls(files, as_record(format_2.described(content), Description))
+            return cls(files, as_record(earlier_formats.described(content), Description))
 
     @property
     def settings(self) -> Settings:
@@ -144,7 +144,7 @@ class Model:
 
     def measurements(self, feature_set: str) -> Measurements:
         if self.description.format_version == 2:
-            return format_2.measurements(self.files, feature_set)
+            return earlier_formats.measurements_of_format_2(self.files, feature_set)
         return feature_sets()[feature_set].form.load(self.files.measurements(feature_set))
 
     def scan_index(self) -> ScanIndex:

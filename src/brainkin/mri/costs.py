@@ -29,7 +29,7 @@ def pair_seconds(engine: str, route: str, crop: np.ndarray) -> float:
 
 
 def preparation_seconds(mri: Preparation, size: ScanSize, n_scans: int) -> float:
-    by_ants = mri.aligner == "ants" or mri.align == "rigid"
+    by_ants = mri.aligner == "ants"
     each = SCAN_OVERHEAD_SECONDS + 0.1 * (_megavoxels(size.brain) + _megavoxels(size.crop))
     each += (ANTS_ALIGNMENT_SECONDS if by_ants and mri.scheme else ALIGNMENT_SECONDS) * mri.needs_whole_brain
     return n_scans * (each + STRIPPING_SECONDS * size.stripped_share + SEGMENTATION_SECONDS * bool(mri.segment))

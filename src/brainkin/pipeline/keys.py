@@ -22,7 +22,7 @@ from brainkin.studies.inputs import Inputs
 from brainkin.studies.study import RANKED, uses_maps
 
 KEY_LENGTH = 16
-PACKAGES = ("snakemake", "antspyx", "nibabel", "nilearn", "numpy", "scipy", "numba", "scikit-learn", "imbalanced-learn")
+PACKAGES = ("snakemake", "nibabel", "numpy", "scipy", "numba", "scikit-learn", "imbalanced-learn")
 
 
 @cache

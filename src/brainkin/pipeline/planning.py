@@ -58,7 +58,7 @@ def make_plan(inputs: Inputs) -> Planned:
 
 
 def _batch_count(mri: Mri, n_scans: int) -> int:
-    """Enough scans in a batch that importing ANTs is a small share, and an even count to keep two cores busy."""
+    """Enough scans in a batch that loading the libraries is a small share, and an even count to keep two cores busy."""
     size = SCANS_PER_BATCH if mri.uses_mni or mri.segment else 10 * SCANS_PER_BATCH
     return 1 if n_scans < 6 else 2 * math.ceil(n_scans / (2 * size))
 

@@ -34,7 +34,7 @@ class Worker:
         try:
             self._connection.send(task)
             return 0, self._connection.recv()
-        except (EOFError, OSError):
+        except EOFError, OSError:
             return self._process.wait() or 1, False
 
     def stop(self) -> None:

@@ -1,7 +1,5 @@
 """Draw a map over slices of the template."""
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING
 
 import numpy as np

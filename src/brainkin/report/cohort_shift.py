@@ -1,7 +1,5 @@
 """How a validation's cohort differs from the one that trained the model."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 

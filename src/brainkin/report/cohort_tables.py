@@ -81,5 +81,5 @@ def missing(found: Evidence) -> Sheet:
     groups = [classes >= 0, *(classes == number for number in range(found.design.n_classes))]
     gaps = {name: own for panel in found.panels for name, own in zip(panel.names, panel.missing.T, strict=True)}
     names = sorted(gaps, key=lambda name: -gaps[name].sum())
-    rows = [[name, *(count_of(gaps[name][group].sum(), group.sum()) for group in groups)] for name in names]
+    rows = [[name, *(count_of(gaps[name][group].sum(), int(group.sum())) for group in groups)] for name in names]
     return Sheet(["Feature", "Everyone", *found.class_names], rows)

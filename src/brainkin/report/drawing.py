@@ -1,7 +1,5 @@
 """The look that all figures share."""
 
-from __future__ import annotations
-
 import math
 import textwrap
 from collections.abc import Sequence

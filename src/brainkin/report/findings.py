@@ -1,7 +1,5 @@
 """A finished study, read back for the report."""
 
-from __future__ import annotations
-
 from functools import cache, cached_property, partial
 from typing import TYPE_CHECKING
 

@@ -1,7 +1,5 @@
 """Where the classes differ, and where one brain looks like which class."""
 
-from __future__ import annotations
-
 import itertools
 from dataclasses import replace
 from typing import TYPE_CHECKING

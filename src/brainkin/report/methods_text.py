@@ -16,9 +16,9 @@ def paragraph(found: Findings) -> str:
     """Its lines are on the data, the methods and the evaluation."""
     study, settings = found.study, found.settings
     if study.name == "mri":
-        mri, stripped = settings.mri_section, sum(scan.was_stripped for scan in found.scans)
+        mri = settings.mri_section
         sentences = [f"A sample of {mri.draw.per_class} people a class was drawn at random."] if mri.draw else []
-        sentences += description.sentences(mri, stripped)
+        sentences += description.sentences(mri, found.scans)
         sentences += [sentence for name in study.feature_sets for sentence in feature_sets()[name].describe(settings)]
     elif study.name == "biomarkers":
         sentences = [f"The study used {len(study.features)} features."]

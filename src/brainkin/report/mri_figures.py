@@ -1,7 +1,5 @@
 """The MRI paper's pictures of scans."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 

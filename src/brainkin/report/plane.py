@@ -16,7 +16,7 @@ class Plane:
     classes: np.ndarray
 
     @classmethod
-    def of(cls, found: Findings) -> "Plane":
+    def of(cls, found: Findings) -> Plane:
         """It only illustrates, so it may look at everyone's class."""
         panel, classes = found.biomarkers, found.design.classes
         numeric = np.flatnonzero(np.array(panel.levels) == "")

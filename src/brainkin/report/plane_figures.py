@@ -1,7 +1,5 @@
 """The biomarker paper's figures of classes, votes and SMOTE on two features."""
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING
 
 import numpy as np

@@ -1,7 +1,5 @@
 """The biomarker paper's figures of its search over subsets."""
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING
 
 import numpy as np

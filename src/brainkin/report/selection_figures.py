@@ -1,7 +1,5 @@
 """How SSO's features and step were chosen."""
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING
 
 from brainkin.report import exhibit

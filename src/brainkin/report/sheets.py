@@ -36,7 +36,7 @@ class Shown(str):
 
     numbers: dict[str, float]
 
-    def __new__(cls, text: str, numbers: dict[str, float]) -> "Shown":
+    def __new__(cls, text: str, numbers: dict[str, float]) -> Shown:
         shown = super().__new__(cls, text.replace("-", "−"))
         shown.numbers = numbers
         return shown
@@ -47,11 +47,11 @@ class Sheet:
     header: list[str]
     rows: list[list[Any]]
 
-    def without_empty_columns(self) -> "Sheet":
+    def without_empty_columns(self) -> Sheet:
         kept = [at for at in range(len(self.header)) if any(row[at] != "" for row in self.rows)]
         return Sheet([self.header[at] for at in kept], [[row[at] for at in kept] for row in self.rows])
 
-    def plain(self) -> "Sheet":
+    def plain(self) -> Sheet:
         """With one number in a cell."""
         parts = [
             [cell.numbers if isinstance(cell, Shown) else {"": cell} if cell != "" else {} for cell in row]

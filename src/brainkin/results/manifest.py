@@ -38,7 +38,7 @@ class MadeFile:
     marker: Name | None = None
 
     @classmethod
-    def of(cls, path: Path, key: str, marker: str | None = None) -> "MadeFile":
+    def of(cls, path: Path, key: str, marker: str | None = None) -> MadeFile:
         return cls(key, file_digest(path), path.stat().st_size, path.stat().st_mtime_ns, marker)
 
     def is_at(self, path: Path) -> bool:
@@ -60,7 +60,7 @@ class Manifest:
     contents: Contents
 
     @classmethod
-    def read(cls, layout: Layout) -> "Manifest":
+    def read(cls, layout: Layout) -> Manifest:
         contents = read_record(layout.manifest, Contents) if layout.manifest.exists() else Contents()
         if contents.format_version > FORMAT_VERSION:
             raise InputError(f"{layout.root.absolute()} was written by a later brainkin. Upgrade to use it.")
@@ -68,7 +68,7 @@ class Manifest:
 
     @classmethod
     @contextmanager
-    def held(cls, layout: Layout) -> Iterator["Manifest"]:
+    def held(cls, layout: Layout) -> Iterator[Manifest]:
         """For one job at a time."""
         with layout.manifest_lock.open("a") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)

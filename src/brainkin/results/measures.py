@@ -29,6 +29,7 @@ def write_measures(stored: Stored, path: Path) -> None:
     columns["enlargement"] = [scan.enlargement for scan in scans]
     columns["longest_voxel_mm"] = [scan.source_spacing for scan in scans]
     columns["stripped_here"] = [int(scan.was_stripped) for scan in scans]
+    columns["sides_mended"] = [int(scan.sides_mended) for scan in scans]
     if plan.maps_brains:
         columns["template_correlation"] = BrainMaps.load(plan.layout.measurements("maps")).of(ids).fits
     if plan.registers_pairs:

@@ -1,7 +1,5 @@
 """Read back what a run has frozen, and what its jobs have stored."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING

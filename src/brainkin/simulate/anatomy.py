@@ -34,7 +34,7 @@ def labelled_template(numbering: dict[str, int]) -> tuple[Volume, Volume]:
     """The outlines, less any fluid or white matter inside them. They are a likeness, not an anatomical atlas."""
     image = mni_template().trimmed(padding=14)
     start = np.rint(apply_affine(np.linalg.inv(mni_template().affine), image.affine[:3, 3])).astype(int)
-    window = tuple(map(slice, start, start + image.data.shape))
+    window = tuple(map(slice, start, start + image.data.shape, strict=True))
     white, grey = (mni_template(tissue).data[window] / 255 for tissue in ("wm", "gm"))
     tissue = (white < WHITE_MATTER) & (grey + white > 0.6)
     labels = np.zeros(image.data.shape, np.int32)

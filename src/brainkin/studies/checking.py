@@ -10,6 +10,7 @@ from brainkin.config.validation import parse_settings
 from brainkin.errors import Problems
 from brainkin.features.panel import Panel
 from brainkin.features.registry import table_features
+from brainkin.mri.antspy import environment
 from brainkin.mri.sources import Source, find_atlases
 from brainkin.simulate.people import simulate_people
 from brainkin.studies.biomarkers import biomarker_study, check_size
@@ -42,7 +43,9 @@ def read_inputs(content: dict[str, Any], folder: Path, *, read_scans: bool = Fal
     atlases = _labelled_scans(mri.atlas_table if mri else None, problems)
     simulation_sources = _labelled_scans(simulate.sources if simulate and mri else None, problems)
     scan_size = None
-    if mri and not simulate and (read_scans or problems.found or _lacks_files(sources + atlases)):
+    if mri and mri.uses_ants and not environment.is_made():
+        problems.add(environment.ABSENT)
+    elif mri and not simulate and (read_scans or problems.found or _lacks_files(sources + atlases)):
         from brainkin.mri.preparation.survey import survey  # Loads the image libraries, which planning does without.
 
         scan_size = survey(sources, atlases, mri, settings.confirmed, problems)

@@ -100,7 +100,7 @@ def _sheets(path: Path) -> dict[str, Iterator[Row]]:
     def rows(sheet: Any) -> Iterator[Row]:
         formulas = cells_of(opened(values=False)[sheet.title]) if has_formulas else None
         for number, cells in enumerate(cells_of(sheet), start=1):
-            yield number, list(map(shown, cells, next(formulas) if formulas else cells))
+            yield number, list(map(shown, cells, next(formulas) if formulas else cells, strict=False))
 
     sheets = (sheet for sheet in opened(values=True).worksheets if sheet.sheet_state == "visible")
     return {f"sheet {sheet.title}": rows(sheet) for sheet in sheets}

@@ -40,14 +40,14 @@ class Column:
     decimal: str | None = text.POINT  # the mark of its file, if that is known
 
     @classmethod
-    def of(cls, name: str, cells: Sequence[str], places: Sequence[str] | np.ndarray, decimal: str | None) -> "Column":
+    def of(cls, name: str, cells: Sequence[str], places: Sequence[str] | np.ndarray, decimal: str | None) -> Column:
         return cls(name, np.array(cells, object), np.asarray(places, object), decimal)
 
     @cached_property
     def cells(self) -> list[str]:
         """A missing value is empty."""
         if UNSAVED_FORMULA in self.written:
-            places = [self.where(row) for row in np.flatnonzero(self.written == UNSAVED_FORMULA)]
+            places = [self.where(row) for row in np.flatnonzero(self.written == UNSAVED_FORMULA).tolist()]
             advice = "Open the file in a spreadsheet program, and save it again."
             raise InputError(
                 f"{places[0]}, and {len(places) - 1} more of its cells: a formula has no saved value. {advice}"
@@ -62,10 +62,10 @@ class Column:
             ]
         return cells
 
-    def with_cells(self, cells: list[str]) -> "Column":
+    def with_cells(self, cells: list[str]) -> Column:
         return Column.of(self.name, cells, self.places, self.decimal)
 
-    def take(self, rows: Sequence[int] | np.ndarray) -> "Column":
+    def take(self, rows: Sequence[int] | np.ndarray) -> Column:
         return replace(self, written=self.written[rows], places=self.places[rows])
 
     def where(self, row: int) -> str:
@@ -94,7 +94,7 @@ class Column:
         known = {cell: text.token(cell, self.mark) for cell in set(self.cells)}
         return [known[cell] for cell in self.cells]
 
-    def without_codes(self, codes: Iterable[str], *, is_adni: bool = False) -> "Column":
+    def without_codes(self, codes: Iterable[str], *, is_adni: bool = False) -> Column:
         """With the given missing codes made blank, and ADNI's too: in its own columns, and all over its own tables."""
         blank, is_known = {text.token(code) for code in codes}, text.canonical(self.name) in ADNI_COLUMNS
         if is_known or (is_adni and not ADNI_SPELLINGS.isdisjoint(self.written)):
@@ -166,7 +166,7 @@ class Table:
     def require(self, names: Iterable[str]) -> list[Column]:
         return [self[name] for name in names]
 
-    def without_codes(self, codes: dict[str, list[str]]) -> "Table":
+    def without_codes(self, codes: dict[str, list[str]]) -> Table:
         by_name, is_adni = (
             {text.canonical(name): values for name, values in codes.items()},
             any(key in self for key in ADNI_KEYS),
@@ -179,11 +179,11 @@ class Table:
             ],
         )
 
-    def without_columns(self, names: Iterable[str]) -> "Table":
+    def without_columns(self, names: Iterable[str]) -> Table:
         dropped = self.require(names)
         return Table(self.name, [column for column in self.columns if column not in dropped])
 
-    def take(self, rows: Sequence[int] | np.ndarray) -> "Table":
+    def take(self, rows: Sequence[int] | np.ndarray) -> Table:
         rows = np.asarray(rows, int)
         if np.array_equal(rows, np.arange(len(self))):
             return self

@@ -12,6 +12,8 @@ BRAIN_BOUNDS: Bounds = ((-78, -112, -76), (78, 80, 88))
 WHOLE_BRAIN_MM = 1.5
 # A larger field of view is a whole brain, and is mapped with a whole brain's voxels.
 MOST_FINE_VOXELS = 2_000_000
+# Along a shorter axis, as in a crop, shading is slight and cannot be told from anatomy.
+SHADED_MM = 80
 # A crop grows to keep the first around every structure, and scans are kept with the second to spare for that.
 CLEARANCE_MM = 3
 SPARE_MM = 8
@@ -25,7 +27,7 @@ class Box:
     stop: tuple[int, ...]
 
     @classmethod
-    def around(cls, points_mm: np.ndarray, margin_mm: float, voxel_size: float) -> "Box":
+    def around(cls, points_mm: np.ndarray, margin_mm: float, voxel_size: float) -> Box:
         # Rounded first, so that a point on the lattice is not lost to floating-point error.
         low = np.round((np.min(points_mm, axis=0) - margin_mm) / voxel_size, 3)
         high = np.round((np.max(points_mm, axis=0) + margin_mm) / voxel_size, 3)
@@ -44,20 +46,26 @@ class Box:
         """Its first and its last point, in millimetres."""
         return np.array([self.start, np.subtract(self.stop, 1)]) * voxel_size
 
-    def holds(self, other: "Box") -> bool:
+    def holds(self, other: Box) -> bool:
         return self | other == self
 
-    def __or__(self, other: "Box") -> "Box":
-        return Box(tuple(map(min, self.start, other.start)), tuple(map(max, self.stop, other.stop)))
+    def __or__(self, other: Box) -> Box:
+        return Box(
+            tuple(map(min, self.start, other.start, strict=True)), tuple(map(max, self.stop, other.stop, strict=True))
+        )
 
-    def __and__(self, other: "Box") -> "Box":
-        return Box(tuple(map(max, self.start, other.start)), tuple(map(min, self.stop, other.stop)))
+    def __and__(self, other: Box) -> Box:
+        return Box(
+            tuple(map(max, self.start, other.start, strict=True)), tuple(map(min, self.stop, other.stop, strict=True))
+        )
 
-    def view(self, data: np.ndarray, inner: "Box") -> np.ndarray:
+    def view(self, data: np.ndarray, inner: Box) -> np.ndarray:
         """Of data that fills this box, the part in a box that it holds."""
-        return data[tuple(map(slice, np.subtract(inner.start, self.start), np.subtract(inner.stop, self.start)))]
+        return data[
+            tuple(map(slice, np.subtract(inner.start, self.start), np.subtract(inner.stop, self.start), strict=True))
+        ]
 
-    def take(self, data: np.ndarray, wanted: "Box", fill: float | None = None) -> np.ndarray:
+    def take(self, data: np.ndarray, wanted: Box, fill: float | None = None) -> np.ndarray:
         """Data that fills this box, cut or extended to fill `wanted`: with `fill`, or else with its edge values."""
         if wanted == self:
             return data

@@ -22,6 +22,7 @@ class PreparedScan:
     region: Box  # what this scan needs registered; a pair is registered over the union of its two
     to_grid: np.ndarray  # from the scan's own millimetres to the lattice's
     was_stripped: bool = False  # by brainkin
+    sides_mended: bool = False  # some of its labels had the other hemisphere's numbers
     source_spacing: float = 0.0  # the longest side of its file's voxels; 0 from 0.2.0, which checked scans less
 
     @cached_property
@@ -45,7 +46,7 @@ class PreparedScan:
     def labels_on(self, box: Box) -> np.ndarray:
         return self.extent.take(self.labels, box, fill=0)
 
-    def cut_to_region(self) -> "PreparedScan":
+    def cut_to_region(self) -> PreparedScan:
         return replace(self, image=self.image_on(self.region), labels=self.labels_on(self.region), extent=self.region)
 
     def save(self, path: Path) -> None:
@@ -60,11 +61,12 @@ class PreparedScan:
             region=[self.region.start, self.region.stop],
             to_grid=self.to_grid,
             was_stripped=self.was_stripped,
+            sides_mended=self.sides_mended,
             source_spacing=self.source_spacing,
         )
 
     @classmethod
-    def load(cls, path: Path) -> "PreparedScan":
+    def load(cls, path: Path) -> PreparedScan:
         stored = read_arrays(path)
         return cls(
             image=stored["image"],
@@ -75,5 +77,6 @@ class PreparedScan:
             region=Box(*map(tuple, stored["region"].tolist())),
             to_grid=stored["to_grid"],
             was_stripped=bool(stored.get("was_stripped", False)),
+            sides_mended=bool(stored.get("sides_mended", False)),
             source_spacing=float(stored.get("source_spacing", 0)),
         )

@@ -16,7 +16,7 @@ class Structures:
     points: dict[str, np.ndarray]  # the centre of every voxel of each structure, in millimetres
 
     @classmethod
-    def of(cls, labels: Volume, scheme: Scheme) -> "Structures":
+    def of(cls, labels: Volume, scheme: Scheme) -> Structures:
         wanted = [number for numbers in scheme.values() for number in numbers]
         flat = labels.data.ravel()
         inside = np.flatnonzero((flat >= min(wanted, default=1)) & (flat <= max(wanted, default=0)))
@@ -29,6 +29,6 @@ class Structures:
     def all_points(self) -> np.ndarray:
         return np.vstack(list(self.points.values()))
 
-    def moved(self, transform: np.ndarray) -> "Structures":
+    def moved(self, transform: np.ndarray) -> Structures:
         points = {name: apply_affine(transform, structure) for name, structure in self.points.items()}
         return Structures(self.labels.moved(transform), self.scheme, points)

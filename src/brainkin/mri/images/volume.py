@@ -51,32 +51,32 @@ class Volume:
             return at_voxels(self.data, voxels)
         return ndimage.map_coordinates(self.data, voxels, order=order, mode="grid-constant")
 
-    def blurred(self, sigma_mm: float) -> "Volume":
+    def blurred(self, sigma_mm: float) -> Volume:
         return Volume(ndimage.gaussian_filter(self.data, sigma_mm / self.spacing, output=np.float32), self.affine)
 
     def window(self, points: np.ndarray) -> tuple[slice, ...]:
         """The smallest box of voxels that holds these points."""
         voxels = np.maximum(np.rint(apply_affine(np.linalg.inv(self.affine), points)), 0).astype(int)
-        return tuple(map(slice, voxels.min(axis=0), voxels.max(axis=0) + 1))
+        return tuple(map(slice, voxels.min(axis=0), voxels.max(axis=0) + 1, strict=True))
 
-    def around(self, points: np.ndarray) -> "Volume":
+    def around(self, points: np.ndarray) -> Volume:
         """A view of that box."""
         return self.cut(self.window(points))
 
-    def moved(self, transform: np.ndarray) -> "Volume":
+    def moved(self, transform: np.ndarray) -> Volume:
         return Volume(self.data, transform @ self.affine)
 
-    def trimmed(self, padding: int = 0) -> "Volume":
+    def trimmed(self, padding: int = 0) -> Volume:
         """The bounding box of the non-zero voxels."""
         is_filled = self.data != 0
         face = is_filled.any(axis=0)
         sides = map(np.flatnonzero, (is_filled.any(axis=(1, 2)), face.any(axis=1), face.any(axis=0)))
         return self.cut(tuple(slice(max(int(side[0]) - padding, 0), int(side[-1]) + 1 + padding) for side in sides))
 
-    def cut(self, box: tuple[slice, ...]) -> "Volume":
+    def cut(self, box: tuple[slice, ...]) -> Volume:
         return Volume(self.data[box], self.affine @ translation([side.start for side in box]))
 
-    def resampled(self, affine: np.ndarray, shape: tuple[int, ...], *, mode: str = "nearest") -> "Volume":
+    def resampled(self, affine: np.ndarray, shape: tuple[int, ...], *, mode: str = "nearest") -> Volume:
         """Linear interpolation onto another grid, after a blur wherever that grid is much coarser."""
         from brainkin.mri.images.interpolation import on_grid  # Loads Numba, which reading a scan does without.
 

@@ -6,6 +6,7 @@ import numpy as np
 from scipy import ndimage
 from scipy.cluster.vq import kmeans2
 
+from brainkin.mri.images.grid import SHADED_MM
 from brainkin.mri.maps.space import KINDS, Space
 from brainkin.mri.registration.native_engine import register
 
@@ -13,8 +14,6 @@ from brainkin.mri.registration.native_engine import register
 SURROUNDINGS_MM = 8
 # The brightest part of the template's tissue, which in a T1 image is white matter.
 WHITE_SHARE = 0.3
-# Shading is fitted only along axes that are this long, since over a crop it cannot be told from anatomy.
-SHADED_MM = 80
 SAMPLE_POINTS = 20_000
 USUAL_LEVELS = np.array([0.3, 0.65, 1], np.float32)
 

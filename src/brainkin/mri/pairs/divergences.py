@@ -27,7 +27,7 @@ class Divergences:
         dice = self.registered_dice
         return np.nanmedian(np.where(np.eye(len(dice)), np.nan, (dice + dice.T) / 2), axis=1)
 
-    def of(self, ids: np.ndarray) -> "Divergences":
+    def of(self, ids: np.ndarray) -> Divergences:
         """These subjects, in this order."""
         if np.array_equal(ids, self.subjects):
             return self
@@ -42,6 +42,6 @@ class Divergences:
         write_arrays(path, compress=False, format_version=FORMAT_VERSION, **vars(self))
 
     @classmethod
-    def load(cls, path: Path) -> "Divergences":
+    def load(cls, path: Path) -> Divergences:
         stored = read_arrays(path)
         return cls(**{field.name: stored[field.name] for field in fields(cls)})

@@ -25,7 +25,7 @@ class Template:
         return digest(self.image, self.box.start)
 
     @classmethod
-    def of(cls, file: Path | None, mri: Preparation) -> "Template":
+    def of(cls, file: Path | None, mri: Preparation) -> Template:
         """The study's own, or else MNI's, on the grid of its prepared scans."""
         volume = read_volume(file) if file else mni_template()
         if mri.uses_mni:
@@ -41,6 +41,6 @@ class Template:
         Volume(self.image, self.box.affine(voxel_size)).save(path)
 
     @classmethod
-    def load(cls, path: Path, voxel_size: float) -> "Template":
+    def load(cls, path: Path, voxel_size: float) -> Template:
         stored = read_volume(path)
         return cls(stored.data.astype(np.uint8), Box.around(stored.corners(), 0, voxel_size))

@@ -39,14 +39,9 @@ class Sketch:
 
     @classmethod
     def of(
-        cls,
-        source: Source,
-        aligned: Volume,
-        corners: np.ndarray,
-        centre: np.ndarray,
-        spacing: float,
-        settings: Preparation,
-    ) -> "Sketch":
+        cls, source: Source, scan: PreparedScan, centre: np.ndarray, spacing: float, settings: Preparation
+    ) -> Sketch:
+        aligned, corners = Volume(scan.image, scan.extent.affine(scan.voxel_size)), scan.region.corners(scan.voxel_size)
         step = max(settings.voxel_size, 3 if settings.uses_mni else 2)
         box = Box.around(corners, 0, step)
         points = np.clip((np.indices(box.shape).reshape(3, -1).T + box.start) * step, *corners)
@@ -65,8 +60,7 @@ def sketches_of(scans: list[CachedScan], cache: ScanCache) -> list[Sketch]:
 
 
 def sketch_of(cached: CachedScan, scan: PreparedScan, settings: Preparation) -> Sketch:
-    aligned, corners = Volume(scan.image, scan.extent.affine(scan.voxel_size)), scan.region.corners(scan.voxel_size)
-    return Sketch.of(cached.source, aligned, corners, np.array(cached.centre), cached.source_spacing, settings)
+    return Sketch.of(cached.source, scan, np.array(cached.centre), cached.source_spacing, settings)
 
 
 def cohort_problems(sketches: list[Sketch], mri: Mri, confirmed: Confirmed, pictures: Pictures) -> list[str]:

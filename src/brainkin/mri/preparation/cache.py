@@ -15,8 +15,9 @@ from brainkin.mri import preparation, segmentation
 from brainkin.mri.images import prepared
 from brainkin.mri.images.loading import save_like
 from brainkin.mri.images.prepared import PreparedScan
+from brainkin.mri.images.structures import Structures
 from brainkin.mri.preparation import pose, resampling
-from brainkin.mri.preparation.checking import CheckedScan, check_fit, checked_structures, read_checked
+from brainkin.mri.preparation.checking import CheckedScan, check_fit, check_structures, read_checked
 from brainkin.mri.preparation.labelling import make_labels
 from brainkin.mri.preparation.records import CachedScan
 from brainkin.mri.preparation.refusals import Pictures
@@ -36,6 +37,7 @@ def record_of(scan: PreparedScan, source: Source, file: str, hashes: dict[str, s
         centre=scan.centre.tolist(),
         region_voxels=math.prod(scan.region.shape),
         was_stripped=scan.was_stripped,
+        sides_mended=scan.sides_mended,
         source_spacing=scan.source_spacing,
         enlargement=float(np.linalg.det(scan.to_grid)),
         fluid_share=float(np.mean(sample < np.percentile(sample, 90) / 2)),
@@ -71,13 +73,18 @@ class ScanCache:
         scan = _stored(path)
         if not scan or not scan.source_spacing:
             scan = self._prepare(source, checked(), atlases, made_labels, scan)
-            scan = replace(scan, was_stripped=checked().was_stripped, source_spacing=checked().spacing)
+            scan = replace(
+                scan,
+                was_stripped=checked().was_stripped,
+                sides_mended=checked().sides_mended,
+                source_spacing=checked().spacing,
+            )
             scan.save(path)
         record = record_of(scan, source, path.name, hashes)
         if not self.keeps_brains:
             return record
         if not (brain := _stored(self._brain_path(record)) if self.settings.scheme else scan):
-            brain = whole_brain(checked().brain, self.settings, scan.to_grid)
+            brain = whole_brain(checked().brain, self.settings, checked().fit, scan.to_grid)
             brain.save(self._brain_path(record))
         return replace(record, brain_digest=brain.digest)
 
@@ -103,7 +110,7 @@ class ScanCache:
     def made_labels(self, file: str) -> Path:
         return (self.folder / file).with_suffix(".nii.gz")
 
-    def of_atlases(self) -> "ScanCache":
+    def of_atlases(self) -> ScanCache:
         return ScanCache(self.settings.for_atlases(), self.folder)
 
     def _atlases_for(self, source: Source, scan_hash: str | None) -> list[CachedScan]:
@@ -116,7 +123,7 @@ class ScanCache:
 
     def _key(self, source: Source, hashes: dict[str, str], atlases: list[CachedScan]) -> str:
         # The scheme and the atlases count by their content, and not by their names.
-        apart = {"label_scheme", "structures", "segment", "aligner"}
+        apart = {"label_scheme", "structures", "segment", "aligner", "correct_shading"}
         others = self.settings.preparation.model_dump(mode="json", exclude=apart)
         parts = [
             prepared.FORMAT_VERSION,
@@ -127,6 +134,8 @@ class ScanCache:
         # The default adds nothing, so 0.2.0's scans, which ANTs aligned, are still found, and so are their pairs.
         if self.settings.aligner == "ants" and self.settings.needs_whole_brain:
             parts.append("ants")
+        if self.settings.correct_shading != "heads":  # Likewise, that is what 0.3.0 and before did.
+            parts.append(["correct_shading", self.settings.correct_shading])
         if self.settings.structures:
             parts.append(self.settings.bounds)
         if segment := self.settings.segment:
@@ -147,14 +156,18 @@ class ScanCache:
         if old and _still_holds(old, checked, settings):
             return old
         if not settings.scheme:
-            return whole_brain(checked.brain, settings)
-        brain, structures, to_template = checked.brain, checked.structures, None
-        if not structures:
-            labels, to_template = make_labels(source, brain, [self.load(atlas) for atlas in atlases], settings)
-            structures = checked_structures(labels, brain, settings.scheme, "the labels that were made")
-            check_fit(source, brain, structures, settings)
-            save_like(labels, source.t1w, made_labels)
-        return resampling.prepare(brain, structures, settings, to_template if settings.align == "affine" else None)
+            return whole_brain(checked.brain, settings, checked.fit)
+        if checked.structures:
+            return resampling.prepare_labelled(checked, settings)
+        brain = checked.brain
+        labels, to_template = make_labels(source, checked, [self.load(atlas) for atlas in atlases], settings)
+        structures = Structures.of(labels, settings.scheme)
+        check_structures(structures, brain, "the labels that were made")
+        check_fit(source, checked.even, structures, settings)
+        save_like(labels, source.t1w, made_labels)
+        if to_template is not None and settings.align == "affine":
+            return resampling.prepare(brain, structures, settings, to_template)
+        return resampling.prepare_labelled(replace(checked, structures=structures), settings)
 
 
 def _stored(path: Path) -> PreparedScan | None:
@@ -164,11 +177,10 @@ def _stored(path: Path) -> PreparedScan | None:
 
 
 def _still_holds(old: PreparedScan, checked: CheckedScan, settings: Preparation) -> bool:
-    if checked.was_mended:
+    if checked.was_mended or checked.sides_mended:
         return False
-    return not settings.uses_mni or pose.agree(
-        old.to_grid, pose.fit_pose(checked.small), rigid=settings.align == "rigid"
-    )
+    fit = checked.fit if settings.uses_mni else None
+    return not fit or pose.agree(old.to_grid, fit, rigid=settings.align == "rigid")
 
 
 @dataclass(frozen=True)

@@ -1,16 +1,16 @@
-"""Read a scan's files, and refuse whatever can be told to be wrong without aligning them."""
+"""Read a scan's files, and refuse whatever can be told to be wrong without resampling them."""
 
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 
 from brainkin.config.settings import Preparation
 from brainkin.errors import InputError, Problems
 from brainkin.mri.images.loading import read_labels, read_volume
 from brainkin.mri.images.structures import Structures
 from brainkin.mri.images.volume import Volume
-from brainkin.mri.preparation import extraction, intensities, plausibility, pose, quality
+from brainkin.mri.preparation import extraction, intensities, plausibility, pose, quality, shading, sides
 from brainkin.mri.sources import Source
-from brainkin.schemes import Scheme
 from brainkin.tables.cells import quoted
 
 CONFIRMING = "If you have looked and it is usable"
@@ -18,60 +18,79 @@ CONFIRMING = "If you have looked and it is usable"
 
 @dataclass(frozen=True)
 class CheckedScan:
-    image: Volume  # the brain alone, if the study needs that
+    brain: Volume  # as it is to be measured: stripped if the study needs that
+    even: Volume  # the same without its shading, which is what is judged; by default the two are one
     structures: Structures | None  # None if there are none, or they are yet to be segmented
+    fit: pose.Fit | None  # to the template, if the study needs a whole brain
     spacing: float  # the file's longest voxel side
     was_stripped: bool
     was_mended: bool
-
-    @cached_property
-    def small(self) -> Volume:
-        return pose.shrunk(self.image)
-
-    @cached_property
-    def brain(self) -> Volume:
-        return extraction.without_bias(self.image) if self.was_stripped else self.image
+    sides_mended: bool = False  # of its labels
 
 
 def read_checked(source: Source, settings: Preparation) -> CheckedScan:
     """Raises the faults of all of the scan's files together."""
     problems = Problems()
-    read, mask, structures, needs_stripping = None, None, None, False
+    read, mask, given, checked, structures = None, None, None, None, None
     with problems.collected():
         read = read_volume(source.t1w)
     with problems.collected():
         mask = read_volume(source.mask) if source.mask else None
     image = read and intensities.mended(read)
-    if image and settings.needs_whole_brain:
-        with problems.collected(str(source.t1w)):
-            needs_stripping = extraction.needs_stripping(image, has_mask=bool(source.mask))
+    if image and not problems.found:
+        with problems.collected():
+            checked = _checked_brain(source, image, mask, settings, was_mended=image is not read)
     if source.labels:
         with problems.collected():
-            structures = checked_structures(read_labels(source.labels), image, settings.scheme, str(source.labels))
+            given = structures = Structures.of(read_labels(source.labels), settings.scheme)
+            if checked and checked.fit:
+                structures = sides.on_their_own_sides(given, checked.fit.to_template)
+            check_structures(structures, image, str(source.labels))
     problems.raise_any()
-    assert image
-    spacing, was_mended = float(image.spacing.max()), image is not read
+    assert checked
+    if structures:
+        check_fit(source, checked.even, structures, settings)
+    return replace(checked, structures=structures, sides_mended=structures is not given)
+
+
+def _checked_brain(
+    source: Source, image: Volume, mask: Volume | None, settings: Preparation, *, was_mended: bool
+) -> CheckedScan:
     _unless_confirmed(source, quality.resolution_problems(image, settings.voxel_size))
-    brain = extraction.masked(image, mask) if mask else extraction.stripped(image) if needs_stripping else image
+    with _naming(source):
+        is_head = settings.needs_whole_brain and extraction.needs_stripping(image, has_mask=bool(mask))
+        brain = extraction.masked(image, mask) if mask else extraction.stripped(image) if is_head else image
     if not brain.data.any():
         raise InputError(f"{source.mask} leaves nothing of the scan. Check that they belong together.")
-    checked = CheckedScan(brain, structures, spacing, needs_stripping, was_mended)
+    even, fit = shading.corrected(brain), None
     if settings.needs_whole_brain:
-        _unless_confirmed(source, quality.brain_problems(brain, checked.small, settings.voxel_size))
-    if structures:
-        check_fit(source, image, structures, settings)
-    return checked
+        fit = pose.fit_pose(small := pose.shrunk(even))
+        _unless_confirmed(source, quality.brain_problems(even, small.moved(fit.to_template), settings.voxel_size))
+        with _naming(source):
+            fit.checked()
+    if settings.correct_shading is not True:
+        brain = shading.by_n4(brain) if is_head and settings.correct_shading == "heads" else brain
+        if fit and (own := pose.fit_pose(pose.shrunk(brain), searches=False)).correlation >= pose.GOOD_FIT:
+            fit = own  # As 0.3.0 found it, so that its stores and models still hold.
+    brain = even if settings.correct_shading is True else brain
+    return CheckedScan(brain, even, None, fit, float(image.spacing.max()), is_head, was_mended)
 
 
-def checked_structures(labels: Volume, image: Volume | None, scheme: Scheme, name: str) -> Structures:
+@contextmanager
+def _naming(source: Source) -> Iterator[None]:
+    problems = Problems()
+    with problems.collected(str(source.t1w)):
+        yield
+    problems.raise_any()
+
+
+def check_structures(structures: Structures, image: Volume | None, name: str) -> None:
     """Each check makes sense only once those before it have passed."""
-    structures = Structures.of(labels, scheme)
     problems = plausibility.label_problems(structures)
     if image and not problems:
         problems = plausibility.coverage_problems(image, structures)
     if problems:
         raise InputError(*(f"{name}: {problem}" for problem in problems))
-    return structures
 
 
 def check_fit(source: Source, image: Volume, structures: Structures, settings: Preparation) -> None:

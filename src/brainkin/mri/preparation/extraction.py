@@ -1,5 +1,6 @@
 """Tell a whole head from a stripped brain, and strip it."""
 
+import warnings
 from functools import cache
 from importlib.util import find_spec
 from typing import Any
@@ -54,12 +55,6 @@ def stripped(head: Volume) -> Volume:
     return Volume(head.data * (np.asarray(mask.dataobj) > 0), head.affine).trimmed(padding=4)
 
 
-def without_bias(brain: Volume) -> Volume:
-    from brainkin.mri import antspy
-
-    return Volume(antspy.without_bias(brain.data, brain.spacing), brain.affine)
-
-
 def _has_scalp(sample: Volume, tissue: np.ndarray) -> bool:
     """A head has a bright scalp over a dark skull, while a brain only brightens inwards."""
     solid = ndimage.binary_fill_holes(ndimage.binary_closing(np.pad(tissue, 5), iterations=4))
@@ -93,4 +88,5 @@ def _enclosed_litres(sample: Volume, tissue: np.ndarray) -> float:
 def _deepbet() -> Any:
     from deepbet import BrainExtraction
 
-    return BrainExtraction(no_gpu=True)
+    with warnings.catch_warnings(action="ignore", category=FutureWarning):  # Of torch.jit.load; see pyproject.toml.
+        return BrainExtraction(no_gpu=True)

@@ -8,12 +8,13 @@ from brainkin.mri.images.grid import template_crop
 from brainkin.mri.images.prepared import PreparedScan
 from brainkin.mri.images.volume import Volume
 from brainkin.mri.preparation.alignment import align_to_template
+from brainkin.mri.preparation.checking import CheckedScan
 from brainkin.mri.segmentation.command import labels_from_command
 from brainkin.mri.sources import Source
 
 
 def make_labels(
-    source: Source, brain: Volume, atlases: list[PreparedScan], settings: Preparation
+    source: Source, checked: CheckedScan, atlases: list[PreparedScan], settings: Preparation
 ) -> tuple[Volume, np.ndarray | None]:
     """The labels, and the scan's affine to the template if it had to be found on the way."""
     assert settings.segment
@@ -23,7 +24,8 @@ def make_labels(
         raise InputError("every atlas is of this same person. Add atlases of other people.")
     from brainkin.mri.segmentation.atlases import labels_from_atlases  # Loads Numba, which other scans do without.
 
-    to_template = align_to_template(brain, by_ants=settings.aligner == "ants")
+    brain = checked.brain
+    to_template = align_to_template(brain, checked.fit, by_ants=settings.aligner == "ants")
     aligned = labels_from_atlases(
         brain.moved(to_template), atlases, template_crop(settings.margin, 1.0, settings.bounds), settings.scheme
     )

@@ -1,10 +1,11 @@
-"""Refine an affine alignment to the template by Mattes' mutual information, which is the measure that ANTs uses."""
+"""Refine an alignment to the template by Mattes' mutual information, which is the measure that ANTs uses."""
 
 from functools import cache
 
 import numpy as np
 from nibabel.affines import from_matvec
-from scipy.optimize import minimize
+from scipy.optimize import approx_fprime, minimize
+from scipy.spatial.transform import Rotation
 
 from brainkin.compiled import vectorised
 from brainkin.mri.images.interpolation import moved, value_and_slopes
@@ -17,7 +18,7 @@ RADIUS_MM = 40  # At this distance from the middle, a change of one in any param
 MOST_STEPS, FLAT = 20, 3e-4
 
 
-def refined(small: Volume, to_template: np.ndarray) -> np.ndarray:
+def refined(small: Volume, to_template: np.ndarray, rigid: bool = False) -> np.ndarray:
     """`small` is a brain that is `shrunk`, and `to_template` is already within a few millimetres."""
     (points, template_bins, to_millimetres), image = _template_samples(), small.blurred(BLUR_MM)
     levels = np.ascontiguousarray(image.data * ((BINS - SPLINE_BINS) / image.data.max()), np.float32)
@@ -34,9 +35,20 @@ def refined(small: Volume, to_template: np.ndarray) -> np.ndarray:
         by_voxel = np.tensordot(logs, slopes, 2).reshape(3, 4) / len(points)
         return -(joint * logs).sum(), -(to_voxels[:3, :3].T @ by_voxel).ravel()
 
+    def rigid_loss(parameters: np.ndarray) -> tuple[float, np.ndarray]:
+        value, slopes = loss(_of_rigid(parameters))
+        return value, slopes @ approx_fprime(parameters, _of_rigid)
+
     options = {"maxiter": MOST_STEPS, "maxfun": 2 * MOST_STEPS, "gtol": FLAT}
-    best = minimize(loss, np.zeros(12), jac=True, method="L-BFGS-B", options=options).x
-    return to_millimetres @ np.linalg.inv(changed(best)) @ to_template
+    objective, start = (rigid_loss, np.zeros(6)) if rigid else (loss, np.zeros(12))
+    best = minimize(objective, start, jac=True, method="L-BFGS-B", options=options).x
+    return to_millimetres @ np.linalg.inv(changed(_of_rigid(best) if rigid else best)) @ to_template
+
+
+def _of_rigid(parameters: np.ndarray) -> np.ndarray:
+    """The twelve parameters of a turn and a shift."""
+    turn = Rotation.from_rotvec(parameters[:3] / RADIUS_MM).as_matrix()
+    return np.column_stack([RADIUS_MM * (turn - np.eye(3)), parameters[3:]]).ravel()
 
 
 @cache

@@ -10,16 +10,20 @@ from brainkin.mri.preparation.quality import is_noisy
 from brainkin.schemes import SCHEMES, side_and_organ
 
 # Wide enough for advanced atrophy, for any labelling protocol, and for scans enlarged to template size.
-VOLUME_MM3 = {"hippocampus": (700, 8000), "caudate": (1000, 10000), "putamen": (1200, 11000)}
+VOLUME_MM3 = {"hippocampus": (500, 8000), "caudate": (500, 10000), "putamen": (700, 11000)}
 RIGHT_CENTROID_MM = {"hippocampus": (27, -21, -14), "caudate": (15, 10, 10), "putamen": (27, 3, 0)}
 CENTROID_TOLERANCE_MM = 16
 HEAD_TO_TEMPLATE = 0.93
 DISTANCE_TOLERANCE_MM = 8
 DISTANCE_TOLERANCE_SHARE = 0.25
+# A caudate lies in the wall of a ventricle, which carries it outwards as it widens.
+CARRIED_MM = {"caudate": 8}
 # Brightness under a scan's own labels varies 0.5 to 0.7 times as much as under the same labels moved by 3 mm.
 # Under another person's it is 0.8 to 1. A single structure gives a noisier figure.
 MISFIT_RATIO = 0.82
 MISFIT_RATIO_OF_FEW = 0.95
+# Beside wide ventricles, labels often take in fluid. They still fit if they follow the edges between the other tissues.
+FLUID_BRIGHTNESS, MISFIT_RATIO_IN_TISSUE = 0.8, 0.8
 ENOUGH_POINTS = 500  # At 3 mm a structure has few voxels, and a sample of them is too noisy.
 
 
@@ -47,15 +51,16 @@ def coverage_problems(image: Volume, structures: Structures) -> list[str]:
 
 def fit_problems(image: Volume, structures: Structures) -> list[str]:
     """Labels that belong to a scan follow its edges, so moving them makes what they cover less uniform."""
-
     samples = [points[:: min(len(points) // ENOUGH_POINTS + 1, 3)] for points in structures.points.values()]
+    shifts = np.vstack([np.zeros(3), np.eye(3), -np.eye(3)]) * max(3, 2 * image.spacing.min())
+    covered = [[image.at(points + shift, order=0) for points in samples] for shift in shifts]
 
-    def variation(shift: np.ndarray) -> float:
-        return float(np.mean([image.at(points + shift, order=0).std() for points in samples]))
+    def misfits(limit: float, darkest: float = -np.inf) -> bool:
+        own, *moved = (sum(each[each > darkest].std() for each in seen if each.max() > darkest) for seen in covered)
+        return bool(own > limit * np.mean(moved))
 
-    shifts = np.vstack([np.eye(3), -np.eye(3)]) * max(3, 2 * image.spacing.min())
-    limit = MISFIT_RATIO if len(structures.points) > 3 else MISFIT_RATIO_OF_FEW
-    if variation(np.zeros(3)) > limit * np.mean([variation(shift) for shift in shifts]):
+    fluid = FLUID_BRIGHTNESS * np.percentile(np.concatenate(covered[0]), 75)
+    if misfits(MISFIT_RATIO if len(samples) > 3 else MISFIT_RATIO_OF_FEW) and misfits(MISFIT_RATIO_IN_TISSUE, fluid):
         if is_noisy(image):
             return ["the scan is too noisy or ghosted for the edges of its structures to show."]
         return [
@@ -70,9 +75,10 @@ def position_problems(structures: Structures) -> list[str]:
     problems = []
     for name, points in structures.points.items():
         centroid, place = points.mean(axis=0), _template_place(name)
+        tolerance = CENTROID_TOLERANCE_MM + _carried_mm(name)
         if side_and_organ(name)[0] * centroid[0] < 0:
             problems.append(f"{name} lies on the other side")
-        elif place is not None and (distance := np.linalg.norm(centroid - place)) > CENTROID_TOLERANCE_MM:
+        elif place is not None and (distance := np.linalg.norm(centroid - place)) > tolerance:
             problems.append(f"{name} lies {distance:.0f} mm from its place in the template")
     if problems:
         return [f"after alignment, {'; '.join(problems)}. Check `label_scheme` and the scan's orientation."]
@@ -107,9 +113,14 @@ def _arrangement_problems(points: dict[str, np.ndarray]) -> list[str]:
     for first, second in itertools.combinations(places, 2):
         found = np.linalg.norm(points[first].mean(axis=0) - points[second].mean(axis=0))
         usual = HEAD_TO_TEMPLATE * np.linalg.norm(places[first] - places[second])
-        if abs(found - usual) > DISTANCE_TOLERANCE_MM + DISTANCE_TOLERANCE_SHARE * usual:
+        tolerance = DISTANCE_TOLERANCE_MM + DISTANCE_TOLERANCE_SHARE * usual
+        if not -tolerance <= found - usual <= tolerance + _carried_mm(first) + _carried_mm(second):
             return [f"{first} and {second} lie {found:.0f} mm apart, where about {usual:.0f} is usual"]
     return []
+
+
+def _carried_mm(structure: str) -> float:
+    return CARRIED_MM.get(side_and_organ(structure)[1], 0)
 
 
 def _template_place(structure: str) -> np.ndarray | None:

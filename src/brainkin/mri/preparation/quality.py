@@ -1,9 +1,9 @@
 """Scans that no preparation can make comparable: too coarse, cut off, or not T1-weighted."""
 
 import numpy as np
-from scipy import ndimage
 
 from brainkin.mri.images.volume import Volume
+from brainkin.mri.preparation import pose
 
 # A scan's longest voxel side, as a multiple of the study's. Slices of 3 mm raise the curvature at 1 mm by a quarter.
 COARSEST = 2.0
@@ -11,8 +11,9 @@ COARSEST = 2.0
 LEAST_EVEN_DETAIL = 0.45
 # A brain's last slices, as a share of its largest: under 0.15 in real scans, and 0.35 with 15 mm cut from the top.
 MOST_AT_A_FACE = 0.35
-# Deep white matter over cortex: 1.3 to 2.2 in T1-weighted scans, and about 1 or less in the other contrasts.
-LEAST_T1_CONTRAST = 1.1
+# The template's places of white matter over those of cortex: 1.1 to 1.4 in T1-weighted scans, and up to 1 in others.
+LEAST_T1_CONTRAST = 1.04
+TEMPLATE_WHITE, TEMPLATE_CORTEX = (208, 255), (150, 178)
 # Noise as a share of the brightness of white matter: under 0.05 in real scans.
 NOISY = 0.1
 FACES = (("left", "right"), ("back", "front"), ("bottom", "top"))
@@ -28,12 +29,12 @@ def resolution_problems(image: Volume, voxel_size: float) -> list[str]:
     ]
 
 
-def brain_problems(brain: Volume, small: Volume, voxel_size: float) -> list[str]:
-    """Of a whole, stripped brain, and of its copy in coarse blocks."""
+def brain_problems(brain: Volume, aligned: Volume, voxel_size: float) -> list[str]:
+    """Of a whole, stripped brain, and of its copy in coarse blocks, in the template's millimetres."""
     brain, problems = brain.trimmed(), []
     if cut := _flat_faces(brain):
         problems.append(f"the brain is cut off at the {' and the '.join(cut)}, which would distort its alignment.")
-    if (contrast := _white_over_grey(small)) < LEAST_T1_CONTRAST:
+    elif (contrast := _white_over_grey(aligned)) < LEAST_T1_CONTRAST:
         problems.append(
             f"the scan has another contrast than a T1-weighted one: its white matter is {contrast:.2f} times as bright "
             "as its cortex. It may be T2, FLAIR or inverted."
@@ -67,9 +68,10 @@ def _flat_faces(brain: Volume) -> list[str]:
     return faces
 
 
-def _white_over_grey(small: Volume) -> float:
-    small = small.trimmed(padding=3)
-    solid = ndimage.binary_fill_holes(ndimage.binary_closing(small.data > 0, iterations=2))
-    depth = ndimage.distance_transform_edt(solid, small.spacing)
-    deep, outer = small.data[(depth > 15) & (depth < 30)], small.data[(depth > 5) & (depth < 10)]
-    return float(np.percentile(deep, 70) / max(np.median(outer), 1e-30)) if len(deep) else np.inf
+def _white_over_grey(aligned: Volume) -> float:
+    template = pose.small_template()
+    white, grey = (
+        np.median(aligned.at(template.points(pose.outer_brain() & (template.data > low) & (template.data < high))))
+        for low, high in (TEMPLATE_WHITE, TEMPLATE_CORTEX)
+    )
+    return float(white / grey) if white and grey else np.inf

@@ -21,6 +21,7 @@ class CachedScan:
     centre: list[float]
     region_voxels: int
     was_stripped: bool = False
+    sides_mended: bool = False
     source_spacing: float = 0.0
     enlargement: float = 1.0  # of its volumes, by the alignment
     fluid_share: float = 0.0  # of its crop; it rises with atrophy

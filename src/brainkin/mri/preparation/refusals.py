@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeVar
 
 import numpy as np
 from PIL import Image
@@ -18,8 +17,6 @@ from brainkin.paths import slug
 from brainkin.schemes import Scheme
 from brainkin.tables.cells import quoted
 
-Result = TypeVar("Result")
-
 PIXELS = 360
 OUTLINE = (255, 170, 0)
 
@@ -30,7 +27,7 @@ class Pictures:
     folder: Path
     named_as: Path  # where the user will find that folder
 
-    def showing_refusals(self, work: Callable[[Source], Result], source: Source) -> Result:
+    def showing_refusals[Result](self, work: Callable[[Source], Result], source: Source) -> Result:
         try:
             return work(source)
         except InputError as error:

@@ -11,9 +11,18 @@ from brainkin.mri.images.structures import Structures
 from brainkin.mri.images.volume import Volume, translation
 from brainkin.mri.preparation import plausibility
 from brainkin.mri.preparation.alignment import align_to_template
+from brainkin.mri.preparation.checking import CheckedScan
+from brainkin.mri.preparation.pose import Fit
 
 # Without a template, a partner's structures may lie this far beyond a scan's own.
 PARTNER_SLACK_MM = 16
+
+
+def prepare_labelled(checked: CheckedScan, settings: Preparation) -> PreparedScan:
+    """Of a scan that came with its labels."""
+    brain, structures = checked.brain, checked.structures
+    assert structures
+    return prepare(brain, structures, settings, transform_to_grid(brain, structures, settings, checked.fit))
 
 
 def prepare(
@@ -23,7 +32,7 @@ def prepare(
     if to_grid is None:
         to_grid = transform_to_grid(brain, structures, settings)
     brain, structures = brain.moved(to_grid), structures.moved(to_grid)
-    region, extent, window = boxes(brain, structures, settings)
+    region, extent, window = _boxes(brain, structures, settings)
     return PreparedScan(
         image=crop_image(brain, extent, settings.voxel_size, window),
         labels=crop_labels(structures, extent, settings.voxel_size),
@@ -35,19 +44,20 @@ def prepare(
     )
 
 
-def boxes(brain: Volume, structures: Structures, settings: Preparation) -> tuple[Box, Box, Box]:
+def _boxes(brain: Volume, structures: Structures, settings: Preparation) -> tuple[Box, Box, Box]:
     """Of an aligned scan: what is registered, what is kept, and what sets its range of brightness."""
     if settings.uses_mni:
-        return *_boxes_in_template(structures, settings), template_crop(
-            settings.margin, settings.voxel_size, settings.bounds
-        )
+        window = template_crop(settings.margin, settings.voxel_size, settings.bounds)
+        return *_boxes_in_template(structures, settings), window
     region, extent = _boxes_around(structures, brain, settings)
     return region, extent, extent
 
 
-def transform_to_grid(brain: Volume, structures: Structures | None, settings: Preparation) -> np.ndarray:
+def transform_to_grid(
+    brain: Volume, structures: Structures | None, settings: Preparation, fit: Fit | None = None
+) -> np.ndarray:
     if settings.uses_mni:
-        return align_to_template(brain, rigid=settings.align == "rigid", by_ants=settings.aligner == "ants")
+        return align_to_template(brain, fit, rigid=settings.align == "rigid", by_ants=settings.aligner == "ants")
     shift = np.zeros(3)
     if settings.align == "centre":
         shift = -(structures.all_points.mean(axis=0) if structures else brain.centre())

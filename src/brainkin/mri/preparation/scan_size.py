@@ -28,7 +28,7 @@ class ScanSize:
     stripped_share: float = 0
 
     @classmethod
-    def of_whole_brains(cls, settings: Preparation) -> "ScanSize":
+    def of_whole_brains(cls, settings: Preparation) -> ScanSize:
         crop, side = (
             template_crop(settings.margin, settings.voxel_size, settings.bounds),
             max(settings.voxel_size, WHOLE_BRAIN_MM),
@@ -36,16 +36,14 @@ class ScanSize:
         return cls(np.array(crop.shape), np.array(template_crop(0, side, BRAIN_BOUNDS).shape), side)
 
     @classmethod
-    def of(cls, crop: Box, tissue: Box | None, settings: Preparation, was_stripped: bool) -> "ScanSize":
-        """A scan that is aligned to the template needs no box of its own `tissue`."""
+    def of(cls, crop: Box, tissue: Box, settings: Preparation, was_stripped: bool) -> ScanSize:
+        """Of a scan that is not aligned to the template."""
         usual = cls.of_whole_brains(settings)
-        if not tissue:
-            return cls(np.array(crop.shape), usual.brain, usual.voxel_size, was_stripped)
         side = usual.voxel_size if math.prod(tissue.shape) > MOST_FINE_VOXELS else settings.voxel_size
         return cls(np.array(crop.shape), np.multiply(tissue.shape, settings.voxel_size / side), side, was_stripped)
 
     @classmethod
-    def median(cls, sizes: "list[ScanSize]") -> "ScanSize":
+    def median(cls, sizes: list[ScanSize]) -> ScanSize:
         crop, brain = np.median([(own.crop, own.brain) for own in sizes], axis=0)
         return cls(crop, brain, sizes[0].voxel_size, float(np.mean([own.stripped_share for own in sizes])))
 

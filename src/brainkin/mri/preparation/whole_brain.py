@@ -8,17 +8,19 @@ from brainkin.mri.images.grid import BRAIN_BOUNDS, WHOLE_BRAIN_MM, Box, template
 from brainkin.mri.images.prepared import PreparedScan
 from brainkin.mri.images.volume import Volume
 from brainkin.mri.preparation import pose
-from brainkin.mri.preparation.alignment import align_to_template
 from brainkin.mri.preparation.resampling import transform_to_grid
 
 ROOM_MM = 6
 
 
-def whole_brain(brain: Volume, settings: Preparation, to_grid: np.ndarray | None = None) -> PreparedScan:
+def whole_brain(
+    brain: Volume, settings: Preparation, fit: pose.Fit | None = None, to_grid: np.ndarray | None = None
+) -> PreparedScan:
     """`to_grid` is where its labels put a scan that is not aligned to the template."""
     if settings.uses_mni:
+        fit = fit or pose.fit_pose(pose.shrunk(brain)).checked()  # That will do, since registration follows.
         voxel_size, brain = max(settings.voxel_size, WHOLE_BRAIN_MM), brain.trimmed(padding=4)
-        to_grid, extent = _to_template(brain), template_crop(0, voxel_size, BRAIN_BOUNDS)
+        to_grid, extent = fit.to_template, template_crop(0, voxel_size, BRAIN_BOUNDS)
         region = template_crop(settings.margin, voxel_size) & extent
     else:
         voxel_size, to_grid = (
@@ -32,9 +34,3 @@ def whole_brain(brain: Volume, settings: Preparation, to_grid: np.ndarray | None
 
 def tissue_box(image: Volume, voxel_size: float) -> Box:
     return Box.around(image.trimmed().corners(), ROOM_MM, voxel_size) & Box.around(image.corners(), 0, voxel_size)
-
-
-def _to_template(brain: Volume) -> np.ndarray:
-    """The quick fit will do, since registration follows. One that is not clearly good must agree with ANTs."""
-    fit = pose.fit_pose(pose.shrunk(brain))
-    return fit.to_template if fit.correlation >= pose.GOOD_FIT else align_to_template(brain)

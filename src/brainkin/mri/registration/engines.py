@@ -7,7 +7,7 @@ import numpy as np
 
 # Raise an engine's version whenever its fields would come out differently: stored pairs are keyed by it.
 VERSIONS = {"native": 1, "ants": 1}
-
+MODULES = {"native": "brainkin.mri.registration.native_engine", "ants": "brainkin.mri.antspy.engine"}
 
 Fields = tuple[np.ndarray, np.ndarray]
 
@@ -23,4 +23,4 @@ class Engine(Protocol):
 
 def load_engine(name: str) -> Engine:
     # Imported on demand: each engine takes seconds to load.
-    return import_module(f"brainkin.mri.registration.{name}_engine").register
+    return import_module(MODULES[name]).register

@@ -1,4 +1,4 @@
-"""Read a model of format 2, which brainkin 0.2.0 wrote, as one of today's."""
+"""Read a model of format 2 (brainkin 0.2.0) or 3 (0.3.0) as one of today's."""
 
 from typing import Any
 
@@ -8,18 +8,20 @@ from brainkin.features.panel import Panel
 from brainkin.mri.pairs.divergences import Divergences
 from brainkin.paths import ModelLayout
 
-# That format does not record these versions, which had only ever been 1.
+# Format 2 does not record these versions, which had only ever been 1.
 UNRECORDED = {"fields": 1, "segmentation": 1}
 
 
 def described(content: dict[str, Any]) -> dict[str, Any]:
-    """The content of model.json. A later format's passes unchanged."""
-    if content["format_version"] != 2:
-        return content
-    return content | {"algorithms": UNRECORDED | content.get("algorithms", {})}
+    """The content of model.json. That of today's format passes unchanged."""
+    if content["format_version"] == 2:
+        content = content | {"algorithms": UNRECORDED | content.get("algorithms", {})}
+    if content["format_version"] <= 3 and (mri := content["settings"].get("mri")):
+        content = content | {"settings": content["settings"] | {"mri": mri | {"correct_shading": "heads"}}}
+    return content
 
 
-def measurements(files: ModelLayout, feature_set: str) -> Measurements:
+def measurements_of_format_2(files: ModelLayout, feature_set: str) -> Measurements:
     if feature_set == "biomarkers":
         return Panel.load(files.root / "panel.npz")
     stored = Divergences.load(files.root / "divergences.npz")
