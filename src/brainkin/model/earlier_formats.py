@@ -5,6 +5,7 @@ from typing import Any
 from brainkin.features.measurements import Measurements
 from brainkin.features.pairwise import Pairwise
 from brainkin.features.panel import Panel
+from brainkin.mri.antspy import environment
 from brainkin.mri.pairs.divergences import Divergences
 from brainkin.paths import ModelLayout
 
@@ -17,7 +18,11 @@ def described(content: dict[str, Any]) -> dict[str, Any]:
     if content["format_version"] == 2:
         content = content | {"algorithms": UNRECORDED | content.get("algorithms", {})}
     if content["format_version"] <= 3 and (mri := content["settings"].get("mri")):
-        content = content | {"settings": content["settings"] | {"mri": mri | {"correct_shading": "heads"}}}
+        mri = mri | {"correct_shading": "heads"}
+        # ANTs aligned these. Where it is not installed, our alignment is as near to it as its own with another seed.
+        if (content["format_version"] == 2 or mri["align"] == "rigid") and environment.is_made():
+            mri["aligner"] = "ants"
+        content = content | {"settings": content["settings"] | {"mri": mri}}
     return content
 
 

@@ -9,7 +9,16 @@ from brainkin.errors import InputError, Problems
 from brainkin.mri.images.loading import read_labels, read_volume
 from brainkin.mri.images.structures import Structures
 from brainkin.mri.images.volume import Volume
-from brainkin.mri.preparation import extraction, intensities, plausibility, pose, quality, shading, sides
+from brainkin.mri.preparation import (
+    earlier_releases,
+    extraction,
+    intensities,
+    plausibility,
+    pose,
+    quality,
+    shading,
+    sides,
+)
 from brainkin.mri.sources import Source
 from brainkin.tables.cells import quoted
 
@@ -68,10 +77,9 @@ def _checked_brain(
         _unless_confirmed(source, quality.brain_problems(even, small.moved(fit.to_template), settings.voxel_size))
         with _naming(source):
             fit.checked()
-    if settings.correct_shading is not True:
-        brain = shading.by_n4(brain) if is_head and settings.correct_shading == "heads" else brain
-        if fit and (own := pose.fit_pose(pose.shrunk(brain), searches=False)).correlation >= pose.GOOD_FIT:
-            fit = own  # As 0.3.0 found it, so that its stores and models still hold.
+    if settings.correct_shading == "heads":
+        brain = earlier_releases.by_n4(brain) if is_head else brain
+        fit = fit and earlier_releases.fit_of(brain, fit)
     brain = even if settings.correct_shading is True else brain
     return CheckedScan(brain, even, None, fit, float(image.spacing.max()), is_head, was_mended)
 

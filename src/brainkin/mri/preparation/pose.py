@@ -67,8 +67,8 @@ class _Level:
     solver: np.ndarray  # from residuals to the twelve numbers of a step
 
 
-def fit_pose(small: Volume, *, searches: bool = True) -> Fit:
-    """The best fit, however poor, of a brain that is `shrunk`. Without a search, that from the header's pose."""
+def fit_pose(small: Volume) -> Fit:
+    """The best fit, however poor, of a brain that is already `shrunk`."""
     rough, fine = small.blurred(ROUGH[0]), small.blurred(FINE[0])
     (centre, size), (target, target_size) = _centre_and_size(small), _centre_and_size(small_template())
 
@@ -77,7 +77,7 @@ def fit_pose(small: Volume, *, searches: bool = True) -> Fit:
         return _refined(rough, from_matvec(turn, target - turn @ centre), ROUGH)
 
     fit = _refined(fine, from_pose(Rotation.identity()).to_template, FINE)
-    if fit.correlation >= GOOD_FIT or not searches:
+    if fit.correlation >= GOOD_FIT:
         return fit
     poses = Rotation.concatenate([Rotation.from_euler("xyz", POSES, degrees=True), Rotation.create_group("O")])
     starts = map(from_pose, poses)  # The second kind are the 24 ways to mistake the axes.

@@ -5,12 +5,9 @@ nearly all voxels: a quantile regression of log brightness, with a Gaussian proc
 convex, so a smooth field that is laid over a scan comes off again, and how much fluid there is hardly matters.
 """
 
-from importlib.util import find_spec
-
 import numpy as np
 from scipy.linalg import solve
 
-from brainkin.errors import InputError
 from brainkin.mri.images.grid import SHADED_MM
 from brainkin.mri.images.volume import Volume
 
@@ -37,23 +34,6 @@ def corrected(image: Volume) -> Volume:
     inside = Volume(data, image.affine).around(tissue.corners()).data
     inside *= np.exp(_along_axes(-weights.astype(np.float32), [basis.astype(np.float32) for basis in bases]))
     return Volume(data, image.affine)
-
-
-def by_n4(brain: Volume) -> Volume:
-    """N4 (Tustison et al. 2010), as the models of 0.3.0 and before had it applied to the heads that they stripped."""
-    if not find_spec("SimpleITK"):
-        raise InputError('N4 needs SimpleITK. Install it with `pip install ".[strip]"` in brainkin\'s folder.')
-    import SimpleITK as itk
-
-    image = itk.GetImageFromArray(brain.data.T)
-    image.SetSpacing(brain.spacing.tolist())
-    n4, small = itk.N4BiasFieldCorrectionImageFilter(), itk.Shrink(image, [4] * 3)
-    n4.SetMaximumNumberOfIterations([30] * 3)
-    n4.SetConvergenceThreshold(1e-5)
-    n4.SetNumberOfThreads(1)
-    n4.Execute(small, small > 0)
-    field = np.exp(itk.GetArrayFromImage(n4.GetLogBiasFieldAsImage(image)).T)
-    return Volume(np.ascontiguousarray(brain.data / field), brain.affine)
 
 
 def _basis(side: int, spacing: float, step: int, is_shaded: bool) -> np.ndarray:
