@@ -1,6 +1,7 @@
 # OASIS-2's first visits, as a cohort on which to validate the model of oasis1.yaml:
 #   brainkin validate results oasis2-validation.yaml --out validation
-# Copy this file to the folder that holds the tables. Some people may be in both studies under different ids.
+# Copy this file to the folder that holds the tables. Over 60 people are in both studies under different ids, and
+# are found and left out.
 title: The OASIS-1 model on OASIS-2
 participants: oasis_longitudinal.csv
 join:

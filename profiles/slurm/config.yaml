@@ -1,3 +1,6 @@
+__use_yte__: true
+__definitions__:
+  - from brainkin.pipeline.slurm import status_command
 # Each rule states its own memory and time, and asks for twice as much on every retry.
 executor: slurm
 jobs: 100
@@ -6,8 +9,8 @@ resources:
   login_jobs: 1
 retries: 2
 latency-wait: 60
-# squeue works on clusters that keep no accounts.
-slurm-status-command: squeue
+# sacct where the cluster keeps accounts, and else squeue.
+slurm-status-command: ?status_command()
 # Where your cluster needs them:
 # default-resources:
 #   slurm_partition: "'normal'"

@@ -161,8 +161,8 @@ def predict(
     from brainkin.report import person
 
     if pages:
-        person.check_folder(pages)
-    options = {"are_different": different_people, "with_maps": bool(pages)}
+        person.pages_in(pages).replaceable()
+    options = {"are_different": different_people, "for_pages": bool(pages)}
     rows = predict(results, participants, out, cores, segment_command, maps_folder=maps, **options)
     if pages:
         person.write_pages(rows, Model.load(results), pages)

@@ -26,7 +26,7 @@ DIGEST_LENGTH = 32
 HUGE_BYTES = 100_000_000
 # What reading a file that is absent, cut short or corrupt can raise.
 _DAMAGED = (OSError, EOFError, KeyError, TypeError, ValueError, NotImplementedError, zipfile.BadZipFile, zlib.error)
-NUMERIC = re.compile(r"[+-][\d.]+(e[+-]?\d+)?")
+NUMERIC = re.compile(r"([+-]?[\d.]+(e[+-]?\d+)?(;|$))+")  # one number, or a list
 
 
 @contextmanager

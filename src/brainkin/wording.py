@@ -2,8 +2,6 @@
 
 from collections.abc import Iterable
 
-VOTER_COLUMNS = ("neighbours", "neighbour_classes", "neighbour_weights")
-
 
 def listed(words: list[str], last: str = "and") -> str:
     """
@@ -25,6 +23,18 @@ def listed_structures(names: Iterable[str]) -> str:
     return listed([name.replace("_", " ") for name in names])
 
 
-def voters(ids: Iterable[str], classes: Iterable[str], weights: Iterable[float]) -> list[str]:
-    """The cells under `VOTER_COLUMNS`."""
-    return [";".join(ids), ";".join(classes), ";".join(f"{weight:.4g}" for weight in weights)]
+def counted(count: int, one: str, several: str = "") -> str:
+    """
+    >>> counted(1, "row"), counted(1200, "person", "people")
+    ('1 row', '1,200 people')
+    """
+    return f"{count:,} {one if count == 1 else several or f'{one}s'}"
+
+
+def said(*sentences: object) -> str:
+    """Joins those that are text, so that each can be written as `evidence and "sentence"`.
+
+    >>> said("One.", [] and "Two.", True and "Three.")
+    'One. Three.'
+    """
+    return " ".join(sentence for sentence in sentences if sentence and isinstance(sentence, str))

@@ -16,7 +16,7 @@ from brainkin.features.brain_maps import BrainMaps
 from brainkin.features.pairwise import Pairwise
 from brainkin.features.panel import Panel
 from brainkin.learning.adjustment import Adjustment
-from brainkin.learning.data import Training
+from brainkin.learning.data import Features, Training
 from brainkin.methods.classifier import Experiment
 from brainkin.methods.registry import all_methods
 from brainkin.mri.images.grid import Box
@@ -63,7 +63,7 @@ def test_slopes_lie_between_the_two_regressions_by_the_classes_f():
     fit = sm.OLS(values[train], np.column_stack([covariates, np.eye(2)[classes]])[train]).fit()
     plain = sm.OLS(values[train], sm.add_constant(covariates[train], prepend=False)).fit().params[:2]
     slopes = plain + (fit.params[:2] - plain) * (1 - 1 / fit.f_test([0, 0, 1, -1]).fvalue)
-    adjustment = Adjustment.of(covariates, train, Training(classes[train], train, 2))
+    adjustment = Adjustment.of(Features.plain(covariates), train, Training(classes[train], train, 2))
     expected = values - (covariates - covariates[train].mean(axis=0)) @ slopes
     np.testing.assert_allclose(adjustment.of_columns(values[:, None])[train, 0], expected[train])
     assert not adjustment.of_columns(covariates).any()
@@ -98,6 +98,15 @@ def test_adjustment_removes_the_covariate_and_keeps_the_disease(name):
     assert confounds.at_like_age(plain).auc < 0.6
     assert auc(confounded, design) < 0.62
     assert auc(*study(name, 240, by_age=2, by_class=1)) > 0.8
+
+
+def test_a_site_that_training_never_saw_is_not_shifted():
+    site, rows = np.repeat([0, 1, 2], [90, 20, 40]), np.arange(150)
+    values = np.random.default_rng(0).normal(size=(150, 1)) + np.array([[3], [-3], [0]])[site]
+    covariates, train = Features(np.eye(3)[site], np.zeros(3, int)), rows[site < 2]
+    adjusted = Adjustment.of(covariates, train, Training(train % 2, train, 2)).of_columns(values)
+    np.testing.assert_array_equal(adjusted[site == 2], values[site == 2])
+    assert adjusted[site == 0].mean() == pytest.approx(adjusted[site == 1].mean(), abs=0.01)
 
 
 def test_a_wide_panel_is_not_handed_the_covariate():

@@ -69,6 +69,8 @@ def test_calibration_is_statsmodels():
     ours, logits = clinical_figures(found(), OUTCOME).calibration, logit(risks.clip(0.005, 0.995))
     assert ours.brier == pytest.approx(metrics.brier_score_loss(ILL, risks))
     assert ours.slope == pytest.approx(sm.Logit(ILL, sm.add_constant(logits)).fit(disp=0).params[1])
+    robust = sm.Logit(ILL, sm.add_constant(logits)).fit(disp=0, cov_type="HC0")
+    assert ours.slope_interval == pytest.approx(robust.conf_int()[1], abs=0.01)
     assert ours.intercept == pytest.approx(sm.Logit(ILL, np.ones(N), offset=logits).fit(disp=0).params[0])
 
 

@@ -7,7 +7,6 @@ from sklearn.kernel_ridge import KernelRidge
 
 from brainkin.learning import grading
 from brainkin.learning.data import Training
-from brainkin.learning.explanation import explained
 from brainkin.learning.grading import Anatomy, Grader
 from brainkin.learning.resemblance import Patches
 
@@ -42,8 +41,8 @@ def test_votes_and_products_follow_their_formulas():
 
 def test_the_ridge_is_scikit_learns():
     grader, test, classes = cohort()
-    only_ridge = replace(grader.calibrate(), gains=[0, 1])
-    patches, weights = Patches(grader.views, grader.train), grader.place_weights
+    only_ridge = replace(grader.calibrate(), gains=[0, 1], is_focal=False)
+    patches, weights = Patches(grader.views, grader.train), grader.place_weights[0]
     known = patches.library_products(weights)
     peer = KernelRidge(known.diagonal().mean(), kernel="precomputed").fit(known, 3 * np.eye(3)[classes[:60]] - 1)
     expected = peer.predict(patches.weighted(test, weights[None]).products[0])
@@ -57,8 +56,22 @@ def test_unordered_classes_are_found_and_the_map_is_the_prediction():
     assert np.mean(found.classes == classes[test]) > 0.9
     np.testing.assert_allclose(softmax(likeness.sum(axis=2), axis=1), found.shares, atol=1e-4)
     assert [likeness[classes[test] == c, c].mean(axis=0).argmax() for c in range(3)] == [10, 40, 70]
-    for winner, voters, weights in zip(found.classes, found.neighbours, found.weights, strict=True):
-        assert np.bincount(classes[voters], weights, 3).argmax() == winner
+    assert found.neighbours == np.argsort(-grader.pulls(choice, test), axis=1, kind="stable")[:, :10].tolist()
+    is_own = classes[found.neighbours] == found.classes[:, None]
+    assert np.mean(np.greater(found.contributions, 0) == is_own) > 0.95
+
+
+@pytest.mark.parametrize(("n_places", "effect", "is_focal"), [(3, 5, True), (1000, 1, False)])
+def test_the_training_people_choose_a_focus_that_suits_the_effect(n_places, effect, is_focal):
+    rng, rows = np.random.default_rng(0), np.arange(260)
+    view = rng.normal(0, 10, (260, 1000, 8))
+    view[rows % 2 == 1, :n_places] += effect
+    regions = np.array([np.arange(1000) < size for size in (1000, 40)])
+    anatomy, training = Anatomy(np.ones((10, 10, 10), bool), regions), Training(rows[:60] % 2, rows[:60], 2)
+    grader = Grader((view.astype(np.int8),), anatomy, rows[:60], training, 0)
+    choice = grader.calibrate()
+    assert choice.is_focal == is_focal
+    assert np.mean(grader.predict(choice, rows[60:]).classes == rows[60:] % 2) > 0.75
 
 
 def test_noise_scores_at_chance():
@@ -81,10 +94,3 @@ def test_a_large_training_set_is_sampled_with_its_rare_class_whole(monkeypatch):
     grader = replace(grader, training=Training((np.arange(60) % 10 == 0) * 1, grader.train, 2))
     assert np.bincount(grader.training.classes[grader.library]).tolist() == [24, 6]
     assert set(np.concatenate(grader.predict(grader.calibrate(), test).neighbours)) <= set(grader.library)
-
-
-def test_voters_are_named_until_they_decide_it():
-    classes, strengths = np.repeat([0, 1], [12, 40]), np.ones(52)
-    found = explained(np.array([[0.4, 0.6]]), [(np.arange(52), strengths)], classes)
-    assert found.neighbours[0] == list(range(12 + 27))
-    np.testing.assert_allclose(found.weights[0], np.repeat([0.4 / 12, 0.6 / 40], [12, 27]))

@@ -1,5 +1,7 @@
 """Orientation, mirrors and label fusion, on images that need no real data."""
 
+import gzip
+
 import nibabel as nib
 import numpy as np
 import pytest
@@ -50,6 +52,18 @@ def test_the_order_of_axes_changes_nothing(images, tmp_path, axes, suffix):
     turned = cache.add(saved(tmp_path, [reordered(images[0], axes), reordered(images[1], axes[::-1])], suffix))
     assert turned.volumes == upright.volumes
     np.testing.assert_allclose(cache.load(turned).image, cache.load(upright).image, atol=1)
+
+
+@pytest.mark.parametrize("suffix", ["mgh", "mgz"])
+def test_an_mgh_file_with_no_valid_orientation_is_refused(tmp_path, suffix):
+    image = nib.MGHImage(np.arange(64, dtype=np.float32).reshape(4, 4, 4), np.eye(4))
+    nib.save(image, tmp_path / f"sound.{suffix}")
+    assert read_volume(tmp_path / f"sound.{suffix}").data.shape == (4, 4, 4)
+    content = bytearray(image.to_bytes())
+    content[28:30] = b"\0\0"  # goodRASFlag
+    (tmp_path / f"a.{suffix}").write_bytes(gzip.compress(content) if suffix == "mgz" else content)
+    with pytest.raises(InputError, match="no valid orientation"):
+        read_volume(tmp_path / f"a.{suffix}")
 
 
 def test_left_stays_left(tmp_path):

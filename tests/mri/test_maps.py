@@ -71,7 +71,7 @@ def noise_maps(n, seed):
     return BrainMaps(np.arange(n), [], space, values, np.ones(n), np.zeros((0, 144), bool))
 
 
-def test_the_group_map_finds_the_planted_place_with_students_t():
+def test_the_group_map_finds_the_planted_place_with_welchs_t():
     brains, classes = noise_maps(30, 0), np.arange(30) % 3
     planted = np.zeros((1, 24, 24, 16), np.int8)
     planted[0, 4:8, 14:18, 6:10] = -15
@@ -80,9 +80,9 @@ def test_the_group_map_finds_the_planted_place_with_students_t():
     significant = found.of_kind(2, "grey_matter", "significant")
     assert np.linalg.norm(significant.points(significant.data < 0) - [11, 31, 15], axis=1).max() < 12
     assert not found.of_kind(1, "grey_matter", "significant").data.any()
-    grid = group_maps._Grid.of(brains.space)
+    grid = group_maps.Grid.of(brains.space)
     samples = np.array([grid.sampled(brains, row) for row in range(30)])
-    expected = stats.ttest_ind(samples[classes == 2], samples[classes == 0]).statistic
+    expected = stats.ttest_ind(samples[classes == 2], samples[classes == 0], equal_var=False).statistic
     np.testing.assert_allclose(found.t[1][grid.is_tissue], expected, atol=1e-2)
 
 

@@ -54,6 +54,18 @@ def test_the_headline_gives_the_first_methods_figure():
     assert "Guessing would give 33.3%" in headline
 
 
+@pytest.mark.parametrize(("n_right", "null"), [(36, []), (10, []), (72, [0.9] * 19)])
+def test_classes_are_not_said_to_be_told_apart_by_what_may_be_chance(n_right, null):
+    assert "did not clearly tell CN, MCI and AD apart" in narrative.headline(findings("mri", {"sso": n_right}, null))
+
+
+def test_two_classes_that_are_confused_are_named():
+    found = findings("mri", {"sso": 90})
+    assert "did not" not in narrative.headline(found)
+    found.out_of_fold("sso").shares[CLASSES < 2] = 0.5, 0.5, 0
+    assert narrative.headline(found).endswith("It did not clearly tell CN from MCI.")
+
+
 @pytest.mark.parametrize(
     ("null", "verdict"),
     [

@@ -51,13 +51,13 @@ def test_it_finds_the_effect_and_its_place_with_no_pairs(study):
     assert np.linalg.norm(np.subtract([abs(x), y, z], [27, -21, -14])) < 20
 
 
-def test_the_listed_people_elect_each_prediction(study):
-    for row in read_rows(study[0] / "out/mri/predictions.tsv") + read_rows(study[0] / "out/fused/predictions.tsv"):
-        classes, weights = (
-            np.array(row["neighbour_classes"].split(";")),
-            np.array(row["neighbour_weights"].split(";"), float),
-        )
-        assert weights[classes == row["predicted"]].sum() >= weights[classes != row["predicted"]].sum()
+def test_written_maps_say_that_they_are_in_mni_millimetres(study):
+    headers = [nib.load(path).header for path in study[0].glob("out/mri/maps/*.nii.gz")]
+    found = {
+        (own.get_value_label("sform_code"), own.get_value_label("qform_code"), own.get_xyzt_units()[0])
+        for own in headers
+    }
+    assert found == {("mni", "mni", "mm")}
 
 
 def test_new_people_get_a_class_and_a_map(study, tmp_path):
@@ -68,6 +68,7 @@ def test_new_people_get_a_class_and_a_map(study, tmp_path):
     assert [found[name, "mri"]["predicted"] for name in ("p168x", "p175x")] == ["CN", "AD"]
     assert found["p175x", "fused"]["neighbour_weights"]
     assert nib.load(tmp_path / "maps/p175x_likeness.nii.gz").get_fdata()[..., 1].sum() > 0
+    assert nib.load(tmp_path / "maps/p175x_likeness.nii.gz").header.get_value_label("sform_code") == "mni"
     with pytest.raises(InputError, match="is not empty"):
         predict(study[0] / "out", study[0] / "new.tsv", tmp_path / "p.tsv", maps_folder=tmp_path / "maps")
 
@@ -86,6 +87,6 @@ def test_on_real_patients_it_holds_its_own_and_is_validated_on_others(real_data,
     config["exclude"] = {row["participant_id"]: "held out" for row in held}
     brainkin("run", write_config(tmp_path / "study.yaml", **config), "--out", tmp_path, "model/model.json")
     summary = json.loads((tmp_path / "summary.json").read_text())["mri"]
-    assert summary["auto"]["auc"] > max(0.74, summary["volumes"]["auc"] - 0.02)
+    assert summary["auto"]["auc"] > summary["volumes"]["auc"] > 0.72
     printed = brainkin("validate", tmp_path, write_rows(tmp_path / "held.tsv", held), "--out", tmp_path / "held")
     assert "Among 20 people" in printed

@@ -36,7 +36,7 @@ def test_the_tutorial(tmp_path):
     assert blocks("docs/tutorial.md", "text")[1] in printed
     shown = yaml.safe_load(blocks("docs/tutorial.md", "yaml")[0])
     assert shown.items() <= yaml.safe_load((tmp_path / "study.yaml").read_text()).items()
-    assert json.loads((tmp_path / "results/summary.json").read_text())["mri"]["auto"]["auc"] > 0.7
+    assert json.loads((tmp_path / "results/summary.json").read_text())["mri"]["auto"]["auc"] > 0.8
     assert "Among 6 simulated people" in printed
     with opened(min(tmp_path.glob("pages/*.html"))) as page:
         assert page.locator("img.map").is_visible()

@@ -220,5 +220,5 @@ def test_a_person_or_scan_seen_in_training_is_refused(study, newcomers, tmp_path
     copy = rows[1] | {"t1w": "copy.nii", "labels": study[0] / "scan9-labels.nii.gz"}
     with pytest.raises(InputError, match="seen in training, as s-9"):
         predict(study[1], save(folder / "seen.tsv", [copy]), tmp_path / "out.tsv")
-    with pytest.raises(InputError, match="not a table of predictions"):
+    with pytest.raises(InputError, match="the table of people itself"):
         predict(study[1], folder / "seen.tsv", folder / "seen.tsv")

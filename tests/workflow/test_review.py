@@ -40,7 +40,9 @@ def test_a_site_that_predicts_the_class_is_said_first_in_a_few_calm_lines(tmp_pa
     assert "Among 300 people" in first
     assert "Site predicts the class" in second
     found = load_results(tmp_path / "out").summary.loc["biomarkers", "logistic"]
-    assert found["auc"] > 0.8
+    # Site alone gives an AUC of 0.9 at best, and this draw's sites give less. The noise can do no more than find them.
+    table = people(300, 0)
+    assert found["auc"] == pytest.approx(roc_auc_score(table["diagnosis"] == "AD", table["site"] == "B"), abs=0.03)
     for figure in ("within_site", "leave_one_site_out"):
         assert found[f"{figure}.auc_interval"][0] < 0.5 < found[f"{figure}.auc_interval"][1]
     failed = brainkin("run", config, "--out", tmp_path / "out", "no-such-file", calm=True, succeeds=False)
@@ -113,5 +115,17 @@ def test_oasis_1s_model_on_oasis_2s_first_visits(real_data, tmp_path):
     write_config(tmp_path / "c.yaml", **cohort | {"recode": {}})
     assert "Educ seems to be coded differently" in brainkin(*command, succeeds=False)
     write_config(tmp_path / "c.yaml", **cohort)
-    assert "Among 150 people" in brainkin(*command)
-    assert load_results(tmp_path / "out").summary["auc"].item() > 0.75
+    printed, found = brainkin(*command), load_results(tmp_path / "out")
+    columns, tables = ["M/F", "Age", "MMSE", "eTIV"], real_data / "tables"
+    first = pd.read_csv(tables / "oasis_cross-sectional.csv").query("Age >= 60").dropna(subset="CDR")
+    second = pd.read_csv(tables / "oasis_longitudinal.csv").query("Visit == 1")
+    same = set(second.merge(first, on=columns)["MRI ID"])
+    left_out = set(found.excluded.loc[found.excluded["reason"].str.startswith("seen in training"), "participant_id"])
+    assert len(same) == 61
+    assert same <= left_out
+    assert len(left_out - same) <= 8
+    assert f"Among {150 - len(left_out)} people" in printed
+    assert f"{len(left_out)} rows matching training people" in printed
+    assert "OAS1_" not in (tmp_path / "out/report-shareable.html").read_text()
+    assert found.summary["auc"].item() > 0.75
+    assert "Among 150 people" in brainkin(*command, "--different-people")

@@ -36,6 +36,9 @@ def test_an_edit_survives_an_interruption_and_a_failure_is_never_a_success(scans
     last_words = scans.interrupt("rule prepare:")
     assert last_words.splitlines()[-1].startswith("Error: Interrupted")
     assert "Traceback" not in last_words
+    last_words = scans.interrupt("rule prepare:", signal.SIGTERM)
+    assert last_words.splitlines()[-1].startswith("Error: Told to stop")
+    assert "memory" not in last_words
     scans.run()
     assert hippocampus_of_cn(scans) != before
 
@@ -56,7 +59,9 @@ def test_a_copy_without_hidden_files_or_true_dates_follows_the_table(table):
         os.utime(path, (time.time() + 3600,) * 2)
     table.rows = table.rows[:20]
     before = snapshot(copy)
-    assert "rule summarise" in table.run("--dry-run", out=copy)
+    assert "rule summarise" in table.run("-np", out=copy)
+    assert "rule summarise" in table.run("--executor", "dryrun", out=copy)
+    table.run("-n", out=copy / "absent")
     assert {path: found for path, found in snapshot(copy).items() if ".snakemake" not in path.parts} == before
     table.run(out=copy)
     assert table.summary(copy)["biomarkers"]["logistic"]["n"] == 20

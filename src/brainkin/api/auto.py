@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 from joblib import effective_n_jobs
 from sklearn.utils import Tags
-from sklearn.utils.validation import validate_data
+from sklearn.utils.validation import check_is_fitted, validate_data
 
-from brainkin.api.base import Estimator, numbered_panel
+from brainkin.api.base import Estimator, Seed, numbered_panel
 from brainkin.config.settings import Mri
 from brainkin.features import maps
 from brainkin.features.brain_maps import BrainMaps
@@ -35,7 +35,7 @@ class AutoClassifier(Estimator):
     ----------
     select : bool
         Whether members may use a subset of the features.
-    random_state : int
+    random_state : int, RandomState or None
 
     Examples
     --------
@@ -45,10 +45,10 @@ class AutoClassifier(Estimator):
     >>> bool(model.score(X[1::2], y[1::2]) > 0.9)
     True
     >>> list(model.explain(X[1:2]).columns)
-    ['row', 'neighbour', 'class', 'weight']
+    ['row', 'neighbour', 'class', 'weight', 'contribution', 'score', 'remainder']
     """
 
-    def __init__(self, *, select: bool = True, random_state: int = 0) -> None:
+    def __init__(self, *, select: bool = True, random_state: Seed = 0) -> None:
         self.select, self.random_state = select, random_state
 
     def __sklearn_tags__(self) -> Tags:
@@ -57,7 +57,7 @@ class AutoClassifier(Estimator):
         return tags
 
     def _classifier(self) -> TunedNeighbours:
-        return TunedNeighbours(self.random_state or 0)
+        return TunedNeighbours(self._seed)
 
 
 class AutoMRIClassifier(Estimator):
@@ -74,7 +74,7 @@ class AutoMRIClassifier(Estimator):
     store : path, optional
         A folder that keeps the prepared scans and their maps, so that cross-validation makes them only once.
     n_jobs : int
-    random_state : int
+    random_state : int, RandomState or None
 
     Attributes
     ----------
@@ -91,31 +91,32 @@ class AutoMRIClassifier(Estimator):
         voxel_size: float = 1.0,
         store: str | Path | None = None,
         n_jobs: int = 1,
-        random_state: int = 0,
+        random_state: Seed = 0,
     ) -> None:
         self.align, self.voxel_size, self.store = align, voxel_size, store
         self.n_jobs, self.random_state = n_jobs, random_state
 
     @property
     def template_(self) -> nib.Nifti1Image:
-        image = template_image(self._maps.space)
-        return nib.Nifti1Image(image.data, image.affine)
+        check_is_fitted(self)
+        return template_image(self._maps.space).nifti(is_mni=self._mri.uses_mni)
 
     def likeness(self, X: Any) -> list[nib.Nifti1Image]:
         """For each scan, an image with a volume for each class, which says how much each place speaks for it."""
-        grading = getattr(self._choice, "grading", self._choice)
-        found = (own for _, fold in self._folds(X) for own in GradedBrains(self.random_state).likeness(grading, fold))
-        images = (likeness_image(own, self._maps.space) for own in found)
-        return [nib.Nifti1Image(image.data, image.affine) for image in images]
+        check_is_fitted(self)
+        grading, classifier = getattr(self._choice, "grading", self._choice), GradedBrains(self._seed)
+        found = (own for _, fold in self._folds(X) for own in classifier.likeness(grading, fold))
+        return [likeness_image(own, self._maps.space).nifti(is_mni=self._mri.uses_mni) for own in found]
 
     def _validated(self, X: Any, **options: Any) -> Any:
         table = X if isinstance(X, pd.DataFrame) else np.array(X, object).reshape(len(X), -1)
         return validate_data(self, table, dtype=object, ensure_all_finite=False, **options)
 
     def _classifier(self) -> GradedBrains | GradedNeighbours:
-        return (GradedNeighbours if self.n_features_in_ > 1 else GradedBrains)(self.random_state)
+        return (GradedNeighbours if self.n_features_in_ > 1 else GradedBrains)(self._seed)
 
     def _measure_training(self) -> list[Measurements]:
+        self._mri = Mri.model_validate({"labels": "none", "align": self.align, "voxel_size": self.voxel_size})
         self._maps = self._maps_of(self._train, None)
         return [self._maps, *self._biomarkers(self._train)]
 
@@ -129,10 +130,9 @@ class AutoMRIClassifier(Estimator):
         return [numbered_panel(rows[:, 1:].astype(float))] if self.n_features_in_ > 1 else []
 
     def _maps_of(self, rows: np.ndarray, space: Space | None) -> BrainMaps:
-        mri = Mri.model_validate({"labels": "none", "align": self.align, "voxel_size": self.voxel_size})
         sources, cores = [Source(str(path), Path(path)) for path in rows[:, 0]], effective_n_jobs(self.n_jobs)
         with tempfile.TemporaryDirectory(prefix="brainkin-maps-") as scratch:
             folder = Path(self.store or scratch)
-            cache = ScanCache(mri.preparation, folder / "scans", keeps_brains=True)
+            cache = ScanCache(self._mri.preparation, folder / "scans", keeps_brains=True)
             prepared = PreparedScans(cache, cache.add_all(sources, cores=cores))
             return maps.gather(prepared, space or space_of(prepared), folder, cores)

@@ -6,15 +6,18 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils import gen_batches
+from sklearn.utils import check_random_state, gen_batches
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from brainkin.features.measurements import Measurements
 from brainkin.features.panel import Panel
 from brainkin.learning.data import Prediction, Training
+from brainkin.learning.explanation import leads
 from brainkin.methods.classifier import Classifier, Experiment
 from brainkin.methods.fold import Fold
+
+type Seed = int | np.random.RandomState | None
 
 
 class Estimator(ClassifierMixin, BaseEstimator):
@@ -31,6 +34,7 @@ class Estimator(ClassifierMixin, BaseEstimator):
         check_classification_targets(y)
         self.classes_, classes = np.unique(y, return_inverse=True)
         people = np.arange(len(y)) if groups is None else np.unique(groups, return_inverse=True)[1]
+        self._seed = _whole_seed(getattr(self, "random_state", 0))
         self._train, self._training, self._fitted = X, Training(classes, people, len(self.classes_)), self._classifier()
         experiment = Experiment(self._fitted, self._measure_training(), self.select)
         self._choice = experiment.choose(experiment.fold(np.arange(len(X)), self._training))
@@ -45,12 +49,18 @@ class Estimator(ClassifierMixin, BaseEstimator):
         return self._predicted(X).shares
 
     def neighbours(self, X: Any) -> list[list[int]]:
-        """For each row, the positions of the training rows that voted, with those that counted most first."""
+        """For each row, the positions of the ten training rows that counted most."""
         return self._predicted(X).neighbours
 
     def explain(self, X: Any) -> pd.DataFrame:
-        """Each row's neighbours, with their classes and, for `auto`, their weights. Rows go by a DataFrame's index."""
+        """Each row's ten neighbours. Rows go by a DataFrame's index.
+
+        The neighbours' contributions and the row's remainder sum to its score, which is the predicted class's share
+        less the mean of the others.
+        """
         found, names = self._predicted(X), _row_names(X)
+        assert found.weights and found.contributions
+        scores = leads(found.shares).max(axis=1)
         rows, voters = (
             np.repeat(np.arange(len(found.neighbours)), list(map(len, found.neighbours))),
             np.concatenate(found.neighbours).astype(int),
@@ -59,7 +69,10 @@ class Estimator(ClassifierMixin, BaseEstimator):
             "row": rows if names is None else names[rows],
             "neighbour": voters if self._names is None else self._names[voters],
             "class": self.classes_[self._training.classes[voters]],
-            "weight": np.concatenate(found.weights) if found.weights else np.nan,
+            "weight": np.concatenate(found.weights),
+            "contribution": np.concatenate(found.contributions),
+            "score": scores[rows],
+            "remainder": (scores - list(map(sum, found.contributions)))[rows],
         }
         return pd.DataFrame(columns)
 
@@ -96,6 +109,12 @@ def numbered_panel(values: np.ndarray) -> Panel:
 
 def numbered(count: int) -> list[str]:
     return list(map(str, range(count)))
+
+
+def _whole_seed(state: Seed) -> int:
+    """A number is used as it is, so that an estimator agrees with a study of the same seed."""
+    generator = check_random_state(state)
+    return int(state if isinstance(state, int | np.integer) else generator.randint(np.iinfo(np.int32).max))
 
 
 def _row_names(X: Any) -> np.ndarray | None:

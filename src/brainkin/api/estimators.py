@@ -3,8 +3,9 @@
 from typing import Any, get_args
 
 import numpy as np
+from sklearn.utils.validation import check_is_fitted
 
-from brainkin.api.base import Estimator, numbered
+from brainkin.api.base import Estimator, Seed, numbered
 from brainkin.config.settings import Sampling
 from brainkin.features.measurements import Measurements
 from brainkin.features.pairwise import Pairwise
@@ -14,8 +15,13 @@ from brainkin.methods.sso import STEPS, Sso
 
 class _Selecting(Estimator):
     @property
+    def _chosen(self) -> Any:
+        check_is_fitted(self)
+        return self._choice
+
+    @property
     def features_(self) -> list[int]:
-        return list(map(int, self._choice.features))
+        return list(map(int, self._chosen.features))
 
 
 class SSOClassifier(_Selecting):
@@ -53,7 +59,7 @@ class SSOClassifier(_Selecting):
 
     @property
     def p_(self) -> float:
-        return self._choice.parameter
+        return self._chosen.parameter
 
     def _classifier(self) -> Sso:
         if self.k < 1 or (self.p or 0) < 0:
@@ -84,7 +90,7 @@ class SmoteKnnClassifier(_Selecting):
     sampling : {"smote", "borderline_smote", "undersample", "none"}
     weighted_votes : bool
         Whether nearer neighbours count for more.
-    random_state : int
+    random_state : int, RandomState or None
 
     Attributes
     ----------
@@ -106,16 +112,16 @@ class SmoteKnnClassifier(_Selecting):
         select: bool = False,
         sampling: str = "smote",
         weighted_votes: bool = False,
-        random_state: int = 0,
+        random_state: Seed = 0,
     ) -> None:
         self.k, self.select, self.sampling = k, select, sampling
         self.weighted_votes, self.random_state = weighted_votes, random_state
 
     @property
     def k_(self) -> int:
-        return self._choice.k
+        return self._chosen.k
 
     def _classifier(self) -> SampledKnn:
         if (self.k is not None and self.k < 1) or self.sampling not in get_args(Sampling):
             raise ValueError(f"k must be at least 1, and sampling one of {', '.join(get_args(Sampling))}")
-        return SampledKnn(self.sampling, bool(self.weighted_votes), self.random_state or 0, self.k and int(self.k))
+        return SampledKnn(self.sampling, bool(self.weighted_votes), self._seed, self.k and int(self.k))

@@ -29,6 +29,7 @@ TEXT_COLUMNS = (
     "neighbours",
     "neighbour_classes",
     "neighbour_weights",
+    "neighbour_contributions",
 )
 
 

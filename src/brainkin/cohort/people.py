@@ -55,4 +55,4 @@ def kind_of_reason(reason: str) -> str:
     """Without the row's own value, as in "not selected: VISCODE is bl", so that reasons can be counted."""
     if reason.startswith(EXCLUDED):
         return EXCLUDED  # The rest is the user's own text, which may say who it was.
-    return re.sub(r"^missing .* (\(\w+ only\))$", r"missing a value \1", reason).partition(" is ")[0]
+    return re.sub(r"^missing .* (\(\w+ only\))$", r"missing a value \1", reason).partition("; ")[0].partition(" is ")[0]

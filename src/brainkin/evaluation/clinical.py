@@ -2,15 +2,14 @@
 
 import math
 from dataclasses import dataclass
+from statistics import NormalDist
 
 import numpy as np
 
 from brainkin.evaluation import estimates
-from brainkin.evaluation.headline import LEAST_SHARE
+from brainkin.evaluation.calibration import Calibration, calibration
 from brainkin.evaluation.out_of_fold import OutOfFold
-from brainkin.evaluation.uncertainty import Estimate, Z, effective_people, estimate
-
-CALIBRATION_BINS = 5
+from brainkin.evaluation.uncertainty import Estimate, Kind, Z, effective_people, estimate, wilson_interval
 
 
 @dataclass(frozen=True)
@@ -44,15 +43,6 @@ class OperatingPoint:
 
 
 @dataclass(frozen=True)
-class Calibration:
-    brier: float
-    intercept: float  # in the large, with the slope held at 1
-    slope: float
-    predicted: list[float]  # the mean risk in each fifth
-    observed: list[Estimate]
-
-
-@dataclass(frozen=True)
 class ClinicalFigures:
     positive: list[str]
     auc: Estimate
@@ -62,9 +52,12 @@ class ClinicalFigures:
 
 def clinical_figures(found: OutOfFold, outcome: Outcome) -> ClinicalFigures | None:
     """None if one side of the question has nobody."""
-    auc = estimate(estimates.auc(found, outcome.scores(found.shares), outcome.is_positive(found)), found)
+    auc = estimate(estimates.auc(found, outcome.scores(found.shares), outcome.is_positive(found)), found, Kind.AUC)
     names = found.design.class_names[outcome.positive].tolist()
-    return ClinicalFigures(names, auc, _calibration(found, outcome), _operating_point(found, outcome)) if auc else None
+    if not auc:
+        return None
+    fit = calibration(found, outcome.risks(found.shares), outcome.is_positive(found))
+    return ClinicalFigures(names, auc, fit, _operating_point(found, outcome))
 
 
 def roc_curve(scores: np.ndarray, is_positive: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -72,30 +65,6 @@ def roc_curve(scores: np.ndarray, is_positive: np.ndarray) -> tuple[np.ndarray, 
     ranks = np.unique(-scores, return_inverse=True)[1]
     false, true = (np.append(0, np.bincount(ranks, side).cumsum()) / side.sum() for side in (~is_positive, is_positive))
     return false, true
-
-
-def _calibration(found: OutOfFold, outcome: Outcome) -> Calibration:
-    risks, is_positive = outcome.risks(found.shares), outcome.is_positive(found)
-    logits, ones = _logit(risks.clip(LEAST_SHARE, 1 - LEAST_SHARE)), np.ones((len(risks), 1))
-    bins = np.searchsorted(np.quantile(risks, np.arange(1, CALIBRATION_BINS) / CALIBRATION_BINS), risks)
-    observed = (estimate(estimates.share_of(found, is_positive, bins == at), found) for at in np.unique(bins))
-    return Calibration(
-        brier=float(np.mean((risks - is_positive) ** 2)),
-        intercept=float(_logistic_fit(ones, is_positive, logits)[0]),
-        slope=float(_logistic_fit(np.column_stack([ones, logits]), is_positive, 0 * logits)[1]),
-        predicted=[float(risks[bins == at].mean()) for at in np.unique(bins)],
-        observed=[own for own in observed if own],
-    )
-
-
-def _logistic_fit(terms: np.ndarray, is_positive: np.ndarray, offset: np.ndarray) -> np.ndarray:
-    """Newton's method, with its steps held short so that classes that are wholly apart give a large, finite slope."""
-    weights = np.zeros(terms.shape[1])
-    for _ in range(30):
-        fitted = 0.5 + 0.5 * np.tanh((terms @ weights + offset) / 2)
-        step = np.linalg.pinv(terms.T * (fitted * (1 - fitted)) @ terms) @ terms.T @ (is_positive - fitted)
-        weights += step / max(np.abs(step).max(), 1)
-    return weights
 
 
 def _operating_point(found: OutOfFold, outcome: Outcome) -> OperatingPoint | None:
@@ -107,12 +76,26 @@ def _operating_point(found: OutOfFold, outcome: Outcome) -> OperatingPoint | Non
         estimates.share_of(found, is_called, is_positive),
         estimates.share_of(found, ~is_called, ~is_positive),
     )
-    sensitivity, specificity = estimate(caught, found), estimate(cleared, found)
-    assert caught and cleared and sensitivity and specificity
-    prevalence = outcome.prevalence or float(is_positive.mean())
-    sick, well = ((share.value, effective_people(share, found)) for share in (caught, cleared))
+    assert caught and cleared
+    rates = [(share.value, effective_people(share, found, Kind.AT_THRESHOLD)) for share in (caught, cleared)]
+    if not found.is_external:
+        aimed = int(outcome.aim[0] == "specificity")
+        rates[1 - aimed] = _with_the_thresholds_error(*rates[1 - aimed], outcome.aim[1], rates[aimed][1])
+    (sick, well), prevalence = rates, outcome.prevalence or float(is_positive.mean())
+    sensitivity, specificity = (Estimate(rate[0], wilson_interval(*rate)) for rate in rates)
     ppv, npv = _predictive_value(*sick, *well, prevalence), _predictive_value(*well, *sick, 1 - prevalence)
     return OperatingPoint(dict([outcome.aim]), float(np.median(cuts)), sensitivity, specificity, prevalence, ppv, npv)
+
+
+def _with_the_thresholds_error(rate: float, n_people: float, aim: float, n_aimed: float) -> tuple[float, float]:
+    """The other rate than the aimed one, with fewer effective people.
+
+    The threshold is a quantile of a few people's scores. Its error moves this rate by the slope of the ROC curve,
+    which is taken to be that of two normal distributions.
+    """
+    normal, smoothed = NormalDist(), (rate * n_people + 1) / (n_people + 2)
+    slope = normal.pdf(normal.inv_cdf(smoothed)) / normal.pdf(normal.inv_cdf(aim))
+    return rate, 1 / (1 / n_people + slope**2 * aim * (1 - aim) / (n_aimed * smoothed * (1 - smoothed)))
 
 
 def _predictive_value(own: float, n_own: float, other: float, n_other: float, prevalence: float) -> Estimate:
@@ -123,7 +106,3 @@ def _predictive_value(own: float, n_own: float, other: float, n_other: float, pr
     reach = Z * math.sqrt((1 - hits) / (hits * (n_own + 1)) + (1 - misses) / (misses * (n_other + 1)))
     low, high = (1 / (1 + (1 - prevalence) * misses / (prevalence * hits) * math.exp(side * reach)) for side in (1, -1))
     return Estimate(value, (min(low, value), max(high, value)))
-
-
-def _logit(shares: np.ndarray) -> np.ndarray:
-    return np.log(shares / (1 - shares))

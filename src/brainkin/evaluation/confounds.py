@@ -6,9 +6,9 @@ import numpy as np
 
 from brainkin.evaluation import estimates
 from brainkin.evaluation.out_of_fold import OutOfFold
-from brainkin.evaluation.uncertainty import Interval, interval
+from brainkin.evaluation.uncertainty import Estimate, Interval, Kind, gap, inflation, interval
 
-AGE_BAND_YEARS = 5
+AGE_BAND_YEARS, FEWEST_BANDS = 5, 3
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -23,7 +23,7 @@ class Stratified:
 
 def within_sites(found: OutOfFold) -> Stratified | None:
     site = found.design.site
-    return _within(found, site, site != "") if len(set(site) - {""}) > 1 else None
+    return _within(found, _strata(found, site, site != "")) if len(set(site) - {""}) > 1 else None
 
 
 def one_site_left_out(found: OutOfFold) -> Stratified | None:
@@ -31,19 +31,41 @@ def one_site_left_out(found: OutOfFold) -> Stratified | None:
     return within_sites(found.left_out_sites()) if found.site_folds else None
 
 
+def age_band(age: np.ndarray) -> float:
+    """Narrower where five years would hold nearly everyone, as among children, or with ages as z-scores."""
+    known = age[np.isfinite(age)]
+    spread = float(np.ptp(np.quantile(known, [0.05, 0.95]))) if len(known) else 0
+    return min(AGE_BAND_YEARS, float(f"{spread / FEWEST_BANDS:.1g}")) or AGE_BAND_YEARS
+
+
 def at_like_age(found: OutOfFold) -> Stratified | None:
+    """None unless classes meet in two bands or more."""
+    own = _within(found, _age_strata(found))
+    return own if own and own.strata > 1 else None
+
+
+def owed_to_age(found: OutOfFold) -> Estimate:
+    """By how much the AUC falls at like age."""
+    factor = inflation(found, Kind.DIFFERENCE)
+    return gap(estimates.mean_auc(found), estimates.mean_auc(found, _age_strata(found)), (factor, factor))
+
+
+def _age_strata(found: OutOfFold) -> np.ndarray:
     age = found.design.age
-    return _within(found, np.nan_to_num(age) // AGE_BAND_YEARS, np.isfinite(age))
+    return _strata(found, np.nan_to_num(age) // age_band(age), np.isfinite(age))
+
+
+def _strata(found: OutOfFold, values: np.ndarray, is_known: np.ndarray) -> np.ndarray:
+    return np.where(is_known, np.unique(values, return_inverse=True)[1], -1)[found.rows]
 
 
 def by_site(found: OutOfFold) -> dict[str, Stratified]:
     site = found.design.site
-    each = {name: _within(found, site, site == name) for name in sorted(set(site.tolist()) - {""})}
+    each = {name: _within(found, _strata(found, site, site == name)) for name in sorted(set(site.tolist()) - {""})}
     return {name: own for name, own in each.items() if own}
 
 
-def _within(found: OutOfFold, values: np.ndarray, is_known: np.ndarray) -> Stratified | None:
-    strata = np.where(is_known, np.unique(values, return_inverse=True)[1], -1)[found.rows]
+def _within(found: OutOfFold, strata: np.ndarray) -> Stratified | None:
     if not (auc := estimates.mean_auc(found, strata)):
         return None
     mixed = [stratum for stratum in np.unique(strata[strata >= 0]) if np.ptp(found.true[strata == stratum])]
@@ -52,7 +74,7 @@ def _within(found: OutOfFold, values: np.ndarray, is_known: np.ndarray) -> Strat
         n=len(np.unique(found.design.people[found.rows[np.isin(strata, mixed)]])),
         strata=len(mixed),
         auc=auc.value,
-        auc_interval=interval(auc, found),
+        auc_interval=interval(auc, found, Kind.WITHIN_STRATA),
         balanced_accuracy=balanced.value if balanced else None,
-        balanced_accuracy_interval=interval(balanced, found) if balanced else None,
+        balanced_accuracy_interval=interval(balanced, found, Kind.WITHIN_STRATA) if balanced else None,
     )

@@ -8,7 +8,6 @@ from brainkin.evaluation.design import BY_SITE, Design
 from brainkin.evaluation.headline import Question, extras
 from brainkin.evaluation.out_of_fold import FoldResult, OutOfFold, Votes
 from brainkin.evaluation.permutations import permuted
-from brainkin.learning.data import Prediction
 from brainkin.methods.classifier import Experiment
 from brainkin.methods.fold import Fold
 from brainkin.progress import tracked
@@ -25,15 +24,11 @@ def run_fold(
         return FoldResult(repeat, number, [], Votes())
     choice, alone = experiment.choose(fold), None
     if question and experiment.classifier.is_transductive:
-        alone = _votes(experiment.estimate_each_alone(choice, fold))
+        alone = Votes.of(experiment.estimate_each_alone(choice, fold))
     together = experiment.predict_apart(choice, fold, design.people[fold.test])
     truth = None if repeat else design.classes[fold.test]
     more = extras(experiment.classifier, choice, fold, together.shares, question, truth) if question else None
-    return FoldResult(repeat, number, fold.test.tolist(), _votes(together), choice, alone, more)
-
-
-def _votes(found: Prediction) -> Votes:
-    return Votes(found.classes.tolist(), found.shares.tolist(), found.neighbours, found.vanished, found.weights)
+    return FoldResult(repeat, number, fold.test.tolist(), Votes.of(together), choice, alone, more)
 
 
 def everyone(experiment: Experiment, design: Design) -> Fold:

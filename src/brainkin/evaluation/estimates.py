@@ -79,3 +79,9 @@ def mean_auc(found: OutOfFold, strata: np.ndarray | None = None) -> Share | None
         return None
     values, influences, sizes = zip(*((own.value, own.influence, own.n_people) for own in known), strict=True)
     return Share(float(np.mean(values)), np.mean(influences, axis=0), float(np.mean(sizes)))
+
+
+def pair_auc(found: OutOfFold, first: int, second: int) -> Share | None:
+    """Among the people of two classes, by the difference of those two shares."""
+    scores, strata = found.shares[:, second] - found.shares[:, first], np.isin(found.true, [first, second]) - 1
+    return auc(found, scores, found.true == second, strata)

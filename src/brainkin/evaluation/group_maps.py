@@ -1,4 +1,4 @@
-"""Where each class differs from the first: t maps, corrected for every comparison by permutation."""
+"""Where each class differs from the first: maps of Welch's t, corrected for every comparison by permutation."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,6 +14,7 @@ from brainkin.features.brain_maps import BrainMaps
 from brainkin.features.panel import Panel
 from brainkin.files import read_arrays, write_arrays
 from brainkin.learning.adjustment import Adjustment
+from brainkin.learning.data import Features
 from brainkin.learning.max_t import max_t_test
 from brainkin.mri.images.volume import Volume
 from brainkin.mri.maps.space import KINDS, Space
@@ -48,13 +49,12 @@ class GroupMaps:
 
 def compare_classes(maps: BrainMaps, design: Design, seed: int, covariates: Panel | None = None) -> GroupMaps:
     """Each person counts once, by their first row."""
-    grid = _Grid.of(maps.space)
+    grid = Grid.of(maps.space)
     rows = np.random.default_rng(seed).permutation(np.unique(design.people, return_index=True)[1])
     groups = [rows[design.classes[rows] == number][:MOST_IN_A_CLASS] for number in range(design.n_classes)]
     everyone = np.arange(len(design.ids))
-    terms = Adjustment.of(
-        covariates.features.values if covariates else np.empty((len(everyone), 0)), everyone, design.training(everyone)
-    ).terms
+    given = covariates.features if covariates else Features.plain(np.empty((len(everyone), 0)))
+    terms = Adjustment.of(given, everyone, design.training(everyone)).terms
     samples = [[grid.sampled(maps, row) for row in group] for group in groups]
     shape = (design.n_classes - 1, *grid.is_tissue.shape, sum(kind.channels for kind in KINDS))
     t, p = np.zeros(shape, np.float32), np.ones(shape, np.float32)
@@ -78,7 +78,7 @@ def compare_classes(maps: BrainMaps, design: Design, seed: int, covariates: Pane
 
 
 @dataclass(frozen=True)
-class _Grid:
+class Grid:
     """The points that are tested. Smoothing and sampling are one small matrix for each axis."""
 
     space: Space

@@ -7,6 +7,8 @@ import numpy as np
 
 from brainkin.evaluation.design import Design
 from brainkin.learning import metrics
+from brainkin.learning.data import Prediction
+from brainkin.learning.explanation import Explanation, score_of
 
 
 @dataclass(frozen=True)
@@ -18,9 +20,22 @@ class Votes:
     neighbours: list[list[int]] = field(default_factory=list)  # rows of the design
     vanished: int = 0
     weights: list[list[float]] | None = None  # of the neighbours
+    contributions: list[list[float]] | None = None
 
-    def weights_of(self, at: int) -> list[float]:
-        return self.weights[at] if self.weights else []
+    @classmethod
+    def of(cls, found: Prediction) -> Votes:
+        return cls(
+            found.classes.tolist(),
+            found.shares.tolist(),
+            found.neighbours,
+            found.vanished,
+            found.weights,
+            found.contributions,
+        )
+
+    def explanation(self, at: int) -> Explanation:
+        weights, contributions = (own[at] if own else [] for own in (self.weights, self.contributions))
+        return Explanation(self.neighbours[at], weights, contributions, score_of(self.shares[at]))
 
 
 @dataclass(frozen=True)

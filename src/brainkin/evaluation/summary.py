@@ -10,9 +10,10 @@ from brainkin.evaluation.clinical import ClinicalFigures, Outcome, clinical_figu
 from brainkin.evaluation.confounds import Stratified
 from brainkin.evaluation.out_of_fold import OutOfFold, Performance
 from brainkin.evaluation.permutations import p_value
-from brainkin.evaluation.uncertainty import Difference, Estimate
+from brainkin.evaluation.uncertainty import Difference, Estimate, Kind
 
 ALL = "all"  # the subset that holds every feature
+RELIANCE_SHIFT = 1.0
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -105,8 +106,19 @@ def _importance(found: OutOfFold) -> dict[str, Estimate] | None:
     scored, rises = OutOfFold(found.design, [fold for fold, _ in losses]).only(is_scored) if losses else found, {}
     for name in dict.fromkeys(name for _, own in losses for name in own):
         values = np.concatenate([own.get(name, [0] * len(next(iter(own.values())))) for _, own in losses])
-        rise = estimates.mean_of_cells(scored, values, scored.true, np.ones(found.design.n_classes))
-        assert rise
-        reach = uncertainty.Z * math.sqrt((rise.influence**2).sum() * uncertainty.inflation(found))
-        rises[name] = Estimate(rise.value, (rise.value - reach, rise.value + reach))
-    return dict(sorted(rises.items(), key=lambda pair: -pair[1].value)) or None
+        rises[name] = estimates.mean_of_cells(scored, values, scored.true, np.ones(found.design.n_classes))
+    each = {name: rise for name, rise in rises.items() if rise}
+    # Other training people would share the reliance out differently, which no one fit's errors show.
+    shift = (
+        RELIANCE_SHIFT
+        * max((abs(rise.value) for rise in each.values()), default=0)
+        / math.sqrt(len(set(found.design.people)))
+    )
+    ranged = {
+        name: Estimate(
+            rise.value,
+            uncertainty.normal_interval(rise.value, np.append(rise.influence, shift), found, Kind.IMPORTANCE),
+        )
+        for name, rise in each.items()
+    }
+    return dict(sorted(ranged.items(), key=lambda pair: -pair[1].value)) or None

@@ -1,12 +1,13 @@
 """95% intervals for cross-validated figures.
 
-Each is Wilson's interval on an effective number of people. That number allows for visits and repeats, by how much the
+Most are Wilson's interval on an effective number of people. That number allows for visits and repeats, by how much the
 people's scores vary. It also allows for the folds' sharing their training people, which makes the scores depend on each
 other: most near chance, and more so for a method that tunes itself. benchmarks/calibration.py measures the coverage.
 """
 
 import math
 from dataclasses import dataclass
+from enum import Enum
 from statistics import NormalDist
 
 import numpy as np
@@ -17,10 +18,26 @@ from brainkin.evaluation.out_of_fold import OutOfFold
 from brainkin.learning.choices import NoChoice
 
 Z = NormalDist().inv_cdf(0.975)
-# By how much that dependence raises the variance: with no errors, and at chance. Fitted on simulated cohorts.
-UNTUNED_INFLATION, TUNED_INFLATION = (1.05, 1.9), (1.25, 2.2)
+# The errors, as a share of those at chance, for which each kind of figure has a factor.
+ERRORS = (0.2, 0.65, 1)
+UNTUNED = 0.85
 
 Interval = tuple[float, float]
+
+
+class Kind(tuple, Enum):
+    """By how much that dependence raises each kind of figure's variance. Fitted on simulated cohorts."""
+
+    ACCURACY = 1.25, 1.9, 1.9
+    AUC = 1.15, 1.75, 1.85
+    CLASS_RATE = 1.0, 1.35, 2.0
+    AT_THRESHOLD = 1.3, 1.45, 1.3
+    WITHIN_STRATA = 1.15, 1.55, 1.6
+    DIFFERENCE = 1.5, 2.2, 2.2
+    BRIER = 1.05, 1.25, 1.3
+    SLOPE = 1.5, 1.5, 1.8
+    AMONG_LIKE_SCORES = 1.0, 1.1, 1.05
+    IMPORTANCE = 1.5, 1.6, 1.7
 
 
 @dataclass(frozen=True)
@@ -48,31 +65,31 @@ class Difference:
     auc: Estimate
 
 
-def effective_people(share: Share, found: OutOfFold) -> float:
+def effective_people(share: Share, found: OutOfFold, kind: Kind) -> float:
     n = share.n_people
     # The ones pull the ratio towards that of a simple sample when there are few errors to judge it by.
     design_effect = (n**2 * (share.influence**2).sum() + 1) / (n * share.value * (1 - share.value) + 1)
-    return float(n / (design_effect * inflation(found)))
+    return float(n / (design_effect * inflation(found, kind)))
 
 
-def interval(share: Share | None, found: OutOfFold) -> Interval:
-    return wilson_interval(share.value, effective_people(share, found)) if share else (0.0, 1.0)
+def interval(share: Share | None, found: OutOfFold, kind: Kind) -> Interval:
+    return wilson_interval(share.value, effective_people(share, found, kind)) if share else (0.0, 1.0)
 
 
-def estimate(share: Share | None, found: OutOfFold) -> Estimate | None:
-    return Estimate(share.value, interval(share, found)) if share else None
+def estimate(share: Share | None, found: OutOfFold, kind: Kind) -> Estimate | None:
+    return Estimate(share.value, interval(share, found, kind)) if share else None
 
 
 def intervals(found: OutOfFold) -> Intervals:
     true, predicted, names = found.true, found.predicted, found.design.class_names.tolist()
 
-    def among(is_right: np.ndarray, rows: np.ndarray) -> Interval:
-        return interval(estimates.share_of(found, is_right, rows), found)
+    def among(is_right: np.ndarray, rows: np.ndarray, kind: Kind = Kind.CLASS_RATE) -> Interval:
+        return interval(estimates.share_of(found, is_right, rows), found, kind)
 
     return Intervals(
-        among(predicted == true, true >= 0),
-        interval(estimates.balanced_accuracy(found), found),
-        interval(estimates.mean_auc(found), found),
+        among(predicted == true, true >= 0, Kind.ACCURACY),
+        interval(estimates.balanced_accuracy(found), found, Kind.ACCURACY),
+        interval(estimates.mean_auc(found), found, Kind.AUC),
         {name: among(predicted == number, true == number) for number, name in enumerate(names)},
         {name: among(predicted != number, true != number) for number, name in enumerate(names)},
     )
@@ -84,26 +101,33 @@ def wilson_interval(share: float, n_people: float) -> Interval:
     return max(low, 0.0), min(high, 1.0)
 
 
+def normal_interval(value: float, influence: np.ndarray, found: OutOfFold, kind: Kind) -> Interval:
+    reach = Z * math.sqrt((influence**2).sum() * inflation(found, kind))
+    return value - reach, value + reach
+
+
 def paired_difference(first: OutOfFold, second: OutOfFold) -> Difference:
     is_shared = np.zeros(len(first.design.ids), bool)
     is_shared[np.intersect1d(first.rows, second.rows)] = True
-    both, widening = [found.only(is_shared) for found in (first, second)], (inflation(first) + inflation(second)) / 2
-
-    def gap(ours: Share | None, theirs: Share | None) -> Estimate:
-        if not (ours and theirs):
-            return Estimate(0.0, (-1.0, 1.0))
-        # The added term keeps agreement on a few people from passing for certainty.
-        variance = ((ours.influence - theirs.influence) ** 2).sum() + 1 / ours.n_people**2
-        mean, reach = ours.value - theirs.value, Z * math.sqrt(variance * widening)
-        return Estimate(mean, (max(mean - reach, -1.0), min(mean + reach, 1.0)))
-
-    balanced, n = gap(*map(estimates.balanced_accuracy, both)), len(np.unique(first.design.people[is_shared]))
-    return Difference(balanced.value, balanced.interval, n, gap(*map(estimates.mean_auc, both)))
+    both = first.only(is_shared), second.only(is_shared)
+    factors = inflation(first, Kind.DIFFERENCE), inflation(second, Kind.DIFFERENCE)
+    figures = estimates.balanced_accuracy, estimates.mean_auc
+    balanced, auc = (gap(figure(both[0]), figure(both[1]), factors) for figure in figures)
+    return Difference(balanced.value, balanced.interval, len(np.unique(first.design.people[is_shared])), auc)
 
 
-def inflation(found: OutOfFold) -> float:
+def gap(ours: Share | None, theirs: Share | None, inflations: tuple[float, float]) -> Estimate:
+    if not (ours and theirs):
+        return Estimate(0.0, (-1.0, 1.0))
+    influence = math.sqrt(inflations[0]) * ours.influence - math.sqrt(inflations[1]) * theirs.influence
+    # The added term keeps agreement on a few people from passing for certainty.
+    mean, reach = ours.value - theirs.value, Z * math.sqrt((influence**2).sum() + max(inflations) / ours.n_people**2)
+    return Estimate(mean, (max(mean - reach, -1.0), min(mean + reach, 1.0)))
+
+
+def inflation(found: OutOfFold, kind: Kind) -> float:
     if found.is_external:
         return 1.0
-    is_untuned = any(isinstance(fold.choice, NoChoice) for fold in found.folds)
     errors = (1 - found.balanced_accuracy) / (1 - 1 / found.design.n_classes)
-    return float(np.interp(errors, [0, 1], UNTUNED_INFLATION if is_untuned else TUNED_INFLATION))
+    is_untuned = any(isinstance(fold.choice, NoChoice) for fold in found.folds)
+    return max(float(np.interp(errors, ERRORS, kind.value)) * (UNTUNED if is_untuned else 1), 1)

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from brainkin.learning.data import Training
+from brainkin.learning.data import Features, Training
 
 # From this many training rows, a covariate with many values also gets its square, since ageing is not linear.
 CURVED_ROWS, CURVED_VALUES = 100, 10
@@ -22,10 +22,15 @@ class Adjustment:
     classes: np.ndarray  # of the training rows, and −1 for the others
 
     @classmethod
-    def of(cls, covariates: np.ndarray, train: np.ndarray, training: Training) -> Adjustment:
-        """A missing covariate takes the training mean, and none is followed beyond the training range."""
-        terms, classes = [np.zeros(len(covariates))], np.full(len(covariates), -1)
-        for column in covariates.T:
+    def of(cls, covariates: Features, train: np.ndarray, training: Training) -> Adjustment:
+        """A missing covariate takes the training mean, and so does a category that no training row has, such as a new
+        site. None is followed beyond the training range."""
+        given, owners = covariates.values.copy(), covariates.feature_of_column
+        for columns in (np.flatnonzero(owners == at) for at in np.flatnonzero(np.bincount(owners) > 1)):
+            is_known = np.nansum(given[train][:, columns], axis=0) > 0
+            given[np.ix_(given[:, columns] @ is_known == 0, columns)] = np.nan
+        terms, classes = [np.zeros(len(given))], np.full(len(given), -1)
+        for column in given.T:
             known = column[train][np.isfinite(column[train])]
             if len(values := np.unique(known)) > 1:
                 z = np.nan_to_num((column.clip(values[0], values[-1]) - known.mean()) / known.std())

@@ -14,7 +14,7 @@ from scipy.sparse import csr_array
 from brainkin.learning.choices import Member, Setting
 from brainkin.learning.data import Features, Prediction, Training
 from brainkin.learning.discriminant import Scatter
-from brainkin.learning.explanation import explained
+from brainkin.learning.explanation import NAMED, by_votes
 from brainkin.learning.folds import validation_splits
 from brainkin.learning.neighbours import Neighbourhood
 from brainkin.learning.sampling import Sample, nearest_real_rows, resample
@@ -112,5 +112,10 @@ def predict(committee: list[Member], features: Features, training: Training, tes
         rows, ranks = np.nonzero(weights)
         voters = space.stands_for(setting.sampling)[found.ranked[rows, ranks]]
         cast += csr_array((weights[rows, ranks] / weights.sum(axis=1)[rows], (rows, voters)), cast.shape)
-    parts = (np.split(part, cast.indptr[1:-1]) for part in (cast.indices, cast.data))
-    return explained(total, zip(*parts, strict=True), training.classes)
+    ballots = zip(
+        *(np.split(part, cast.indptr[1:-1]) for part in (cast.indices, cast.data / len(committee))), strict=True
+    )
+    heaviest = (
+        (rows[order], parts[order]) for rows, parts in ballots for order in [np.lexsort((rows, -parts))[:NAMED]]
+    )
+    return by_votes(total.argmax(axis=1), total, heaviest, training.classes)

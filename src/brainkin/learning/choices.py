@@ -48,6 +48,7 @@ class Grading:
     intercepts: list[float]
     training_scores: list[list[float]]  # each from a fit that did not see its person
     covariate_slopes: list[list[float]] | None = None  # of the scores, on the terms of the adjustment
+    is_focal: bool = False  # which weighting of the places
 
 
 @dataclass(frozen=True)

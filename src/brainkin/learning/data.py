@@ -6,6 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
+BY_NEIGHBOUR = ("neighbours", "weights", "contributions")
+
 
 @dataclass(frozen=True)
 class Features:
@@ -52,24 +54,27 @@ class Training:
 class Prediction:
     classes: np.ndarray
     shares: np.ndarray  # rows × classes
-    neighbours: list[list[int]]  # for each row, the training rows that voted, nearest first
+    neighbours: list[list[int]]  # for each row, the training rows that counted most
     vanished: int = 0  # how many rows had too few affinities above rounding error
-    weights: list[list[float]] | None = None  # of the neighbours, as parts of the shares, if the method has them
+    # Of the neighbours, if the method has them. `explanation` defines both.
+    weights: list[list[float]] | None = None
+    contributions: list[list[float]] | None = None
 
     def take(self, rows: np.ndarray) -> Prediction:
-        weights = [self.weights[row] for row in rows] if self.weights else None
+        neighbours, weights, contributions = (
+            [own[row] for row in rows] if (own := getattr(self, name)) else [] for name in BY_NEIGHBOUR
+        )
         return Prediction(
-            self.classes[rows], self.shares[rows], [self.neighbours[row] for row in rows], self.vanished, weights
+            self.classes[rows], self.shares[rows], neighbours, self.vanished, weights or None, contributions or None
         )
 
     @classmethod
     def joined(cls, parts: list[Prediction]) -> Prediction:
         classes, shares = np.concatenate([p.classes for p in parts]), np.vstack([p.shares for p in parts])
-        neighbours, weights = (
-            [row for p in parts for row in p.neighbours],
-            [row for p in parts for row in p.weights or []],
+        neighbours, weights, contributions = (
+            [row for p in parts for row in getattr(p, name) or []] for name in BY_NEIGHBOUR
         )
-        return cls(classes, shares, neighbours, sum(p.vanished for p in parts), weights or None)
+        return cls(classes, shares, neighbours, sum(p.vanished for p in parts), weights or None, contributions or None)
 
 
 def positions(wanted: np.ndarray, ids: np.ndarray) -> np.ndarray:

@@ -1,39 +1,83 @@
-"""Tell a prediction by the training people who made it."""
+"""Tell a prediction by the ten training people who counted most, whatever their classes.
 
-from collections.abc import Iterable
+What is explained is the score: the predicted class's share, less the mean of the other shares. A neighbour's weight is
+what it adds to the score of its own class, and its contribution is what it adds to that of the predicted one.
+"""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from brainkin.learning.data import Prediction
 
-FEWEST_NAMED, MOST_FOR_A_MAJORITY = 10, 30
-CLEAR_LEAD = 1.005  # so that the lead survives the rounding of the weights
+NAMED = 10
 
 
-def explained(shares: np.ndarray, voters: Iterable[tuple[np.ndarray, np.ndarray]], classes: np.ndarray) -> Prediction:
-    """`voters` gives, for each row, some training rows and how much each counted. A class's share is divided among its
-    voters in that proportion, so that their weights sum to it. The heaviest are named, until they alone decide it."""
-    winners, neighbours, weights = shares.argmax(axis=1), [], []
-    for own, winner, (rows, strengths) in zip(shares, winners, voters, strict=True):
-        totals = np.bincount(classes[rows], strengths, len(own))
-        parts = strengths * (own / np.maximum(totals, 1e-300))[classes[rows]]
-        order = np.lexsort((rows, -parts))
-        order = order[: _enough(np.eye(len(own))[classes[rows[order]]], parts[order], winner)]
-        neighbours.append(rows[order].tolist())
-        weights.append(parts[order].tolist())
-    return Prediction(winners, shares, neighbours, weights=weights)
+@dataclass(frozen=True)
+class Explanation:
+    """Of one row. The contributions and the remainder sum to the score."""
+
+    neighbours: list[int] = field(default_factory=list)
+    weights: list[float] = field(default_factory=list)
+    contributions: list[float] = field(default_factory=list)
+    score: float = math.nan
+
+    @property
+    def remainder(self) -> float:
+        """What all the other training people add, with any constant."""
+        return self.score - sum(self.contributions) if self.contributions else math.nan
+
+    def disagrees(self, predicted: int, classes: np.ndarray) -> bool:
+        """Whether the neighbours alone, by their heads or by what they add, would not give the predicted class."""
+        if not self.contributions:
+            return False
+        tallies = (np.bincount(classes[self.neighbours], own, predicted + 1) for own in (None, self.weights))
+        return sum(self.contributions) < 0 or any(own[predicted] < own.max() * (1 - 1e-9) for own in tallies)
 
 
-def _enough(members: np.ndarray, weights: np.ndarray, winner: int) -> int:
-    """How many of the first voters elect the winner by their weights; and by a count of heads too, if a few more do."""
+def leads(values: np.ndarray) -> np.ndarray:
+    """Each class's value less the mean of the others', along the last axis.
 
-    def leads(tallies: np.ndarray) -> np.ndarray:
-        return (tallies * CLEAR_LEAD >= tallies[:, [winner]]).sum(axis=1) == 1
+    >>> leads(np.array([0.5, 0.25, 0.25])).tolist()
+    [0.25, -0.125, -0.125]
+    """
+    n = values.shape[-1]
+    return (n * values - values.sum(axis=-1, keepdims=True)) / max(n - 1, 1)
 
-    by_weight = leads((members * weights[:, None]).cumsum(axis=0))
-    by_weight[: FEWEST_NAMED - 1] = False
-    by_both = by_weight & leads(members.cumsum(axis=0))
-    for elects in (by_both[:MOST_FOR_A_MAJORITY], by_weight):
-        if elects.any():
-            return int(elects.argmax()) + 1
-    return len(weights)
+
+def score_of(shares: Sequence[float]) -> float:
+    return float(leads(np.asarray(shares)).max())
+
+
+def by_votes(
+    winners: np.ndarray, shares: np.ndarray, voters: Iterable[tuple[np.ndarray, np.ndarray]], classes: np.ndarray
+) -> Prediction:
+    """`voters` gives, for each row, training rows in order and their parts of the shares. A row may vote twice."""
+    per_vote, neighbours, weights, contributions = leads(np.eye(shares.shape[1])).tolist(), [], [], []
+    for winner, (rows, parts) in zip(winners.tolist(), voters, strict=True):
+        totals: dict[int, float] = {}
+        for row, part in zip(rows.tolist(), parts.tolist(), strict=True):
+            if row in totals or len(totals) < NAMED:
+                totals[row] = totals.get(row, 0) + part
+        neighbours.append(list(totals))
+        weights.append(list(totals.values()))
+        contributions.append([part * per_vote[classes[row]][winner] for row, part in totals.items()])
+    return Prediction(winners, shares, neighbours, weights=weights, contributions=contributions)
+
+
+def by_pulls(
+    shares: np.ndarray, pulls: np.ndarray, effects: np.ndarray, rows: np.ndarray, classes: np.ndarray
+) -> Prediction:
+    """For logits that are linear in the `pulls` of some training `rows`, by `effects`, which is (those rows, class).
+
+    Parts of the logits are brought to the scale of the score by one factor, which keeps their signs and proportions.
+    """
+    winners, strongest = shares.argmax(axis=1), np.argsort(-pulls, axis=1, kind="stable")[:, :NAMED]
+    logits = np.log(np.maximum(shares, np.finfo(float).tiny))
+    scales = leads(shares).max(axis=1) / np.maximum(leads(logits).max(axis=1), 1e-12)
+    strengths, per_pull = scales[:, None] * np.take_along_axis(pulls, strongest, axis=1), leads(effects)
+    weights = np.maximum(strengths * per_pull[strongest, classes[rows[strongest]]], 0)
+    contributions = strengths * per_pull[strongest, winners[:, None]]
+    return Prediction(winners, shares, rows[strongest].tolist(), 0, weights.tolist(), contributions.tolist())

@@ -1,13 +1,13 @@
 """Nearest neighbours among points. One query serves every k."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from brainkin.compiled import exact
 from brainkin.learning import brute_force
 from brainkin.learning.data import Prediction
-from brainkin.learning.sampling import SYNTHETIC, Sample
+from brainkin.learning.sampling import Sample, nearest_real_rows
 from brainkin.learning.vote import predict_by_vote, vote
 
 # Neighbours fetched beyond k, to break tied votes.
@@ -53,11 +53,9 @@ class Neighbourhood:
         return weights
 
     def predict(self, k: int, class_weights: np.ndarray, weighted: bool) -> Prediction:
-        """Synthetic points vote, but only real rows are named as neighbours."""
-        weights = self.weights(k, class_weights, weighted)
-        prediction = predict_by_vote(self.ranked, self.sample.classes, weights, k, len(class_weights))
-        origins = (self.sample.origins[voters] for voters in prediction.neighbours)
-        return replace(prediction, neighbours=[rows[rows != SYNTHETIC].tolist() for rows in origins])
+        """A synthetic point's vote is credited to the nearest real row of its class."""
+        weights, rows = self.weights(k, class_weights, weighted), nearest_real_rows(self.sample)
+        return predict_by_vote(self.ranked, self.sample.classes, weights, k, len(class_weights), rows)
 
 
 def _by_tree(points: np.ndarray, sample: Sample, count: int) -> tuple[np.ndarray, np.ndarray]:

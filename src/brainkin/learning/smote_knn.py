@@ -7,6 +7,7 @@ import numpy as np
 
 from brainkin.learning import metrics, search
 from brainkin.learning.data import Features, Prediction, Training
+from brainkin.learning.explanation import NAMED
 from brainkin.learning.folds import validation_splits
 from brainkin.learning.neighbours import Neighbourhood
 from brainkin.learning.sampling import resample
@@ -45,7 +46,8 @@ class SmoteKnn:
         """With the columns and k fixed."""
         scale = decimal_scaling(train)
         sample = resample(self.sampling, scale(train), training.classes, self.seed)
-        return Neighbourhood.of(scale(test), sample, k).predict(k, np.ones(training.n_classes), self.weighted)
+        found = Neighbourhood.of(scale(test), sample, max(k, 2 * NAMED))  # Several points can stand for one row.
+        return found.predict(k, np.ones(training.n_classes), self.weighted)
 
     def confusions(self, found: Neighbourhood, true: np.ndarray, n_classes: int) -> np.ndarray:
         """One matrix for each k."""

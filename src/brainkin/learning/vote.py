@@ -4,6 +4,7 @@ import numpy as np
 
 from brainkin.compiled import exact
 from brainkin.learning.data import Prediction
+from brainkin.learning.explanation import NAMED, by_votes
 
 TIE = 1e-9
 
@@ -32,13 +33,23 @@ def vote(classes: np.ndarray, weights: np.ndarray, k: int, tally: np.ndarray) ->
     return 0, 0
 
 
-def predict_by_vote(ranked: np.ndarray, classes: np.ndarray, weights: np.ndarray, k: int, n_classes: int) -> Prediction:
-    """Vote in each row of `ranked`, which lists training rows nearest first. `weights` has the same shape."""
+def predict_by_vote(
+    ranked: np.ndarray, classes: np.ndarray, weights: np.ndarray, k: int, n_classes: int, rows: np.ndarray | None = None
+) -> Prediction:
+    """Vote in each row of `ranked`, which lists voters nearest first. `weights` has the same shape.
+
+    `rows` are the training rows that the voters stand for, if they are not those themselves.
+    """
     winners, tallies, voters = np.empty(len(ranked), int), np.empty((len(ranked), n_classes)), []
+    rows = np.arange(len(classes)) if rows is None else rows
     for row, neighbours in enumerate(ranked):
         winners[row], taken = vote(classes[neighbours], np.ascontiguousarray(weights[row]), k, tallies[row])
-        voters.append(neighbours[: taken or k].tolist())
-    return Prediction(winners, tallies / tallies.sum(axis=1, keepdims=True), voters)
+        parts = weights[row, : max(taken := taken or len(neighbours), 3 * NAMED)] / tallies[row].sum()
+        parts[taken:] = 0
+        voters.append((rows[neighbours[: len(parts)]], parts))
+    classes_by_row = np.zeros(rows.max() + 1, int)
+    classes_by_row[rows] = classes
+    return by_votes(winners, tallies / tallies.sum(axis=1, keepdims=True), voters, classes_by_row)
 
 
 def inverse_class_sizes(classes: np.ndarray, n_classes: int) -> np.ndarray:

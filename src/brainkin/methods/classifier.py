@@ -67,7 +67,7 @@ class Experiment:
     def fold(self, train: np.ndarray, training: Training, test: np.ndarray = NO_ROWS) -> Fold:
         fold = Fold(self.measurements, train, training, test)
         if self.covariates:
-            adjustment = Adjustment.of(self.covariates.features.values, train, training)
+            adjustment = Adjustment.of(self.covariates.features, train, training)
             fold = replace(fold, measurements=[part.adjusted(adjustment) for part in self.measurements])
         for transform in self.classifier.transforms:
             fold = transform(fold)

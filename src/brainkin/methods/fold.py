@@ -13,7 +13,7 @@ from brainkin.learning.data import Training
 from brainkin.learning.folds import VALIDATION_FOLDS, assign_folds
 from brainkin.learning.screening import strongest_features
 
-MOST_SCRAMBLED, MOST_DRAWS, SCRAMBLED_ROWS = 30, 4, 1_000
+MOST_SCRAMBLED, MOST_DRAWS, SCRAMBLED_ROWS = 30, 8, 1_000
 
 
 @dataclass(frozen=True)
@@ -70,16 +70,25 @@ def complete_rows(fold: Fold) -> Fold:
 
 
 def with_each_scrambled(fold: Fold) -> tuple[list[str], Fold]:
-    """The test rows, once for each feature and draw, with that feature taken from random training rows.
+    """The test rows, once for each feature and draw, with that feature taken from training rows.
 
-    Of a wide panel, only the features that best part the training classes are tried.
+    A row's draws are evenly spaced through the feature's values. Of a wide panel, only the features that best part the
+    training classes are tried.
     """
-    panel, rng = fold.panel, np.random.default_rng(0)
+    panel, n = fold.panel, len(fold.test)
     values, owners = panel.features.values, panel.features.feature_of_column
     features = strongest_features(panel.features.rows(fold.train), fold.training, MOST_SCRAMBLED)
-    draws = int(np.clip(SCRAMBLED_ROWS // (len(features) * len(fold.test)), 1, MOST_DRAWS))
-    rows, donors = np.tile(values[fold.test], (draws, 1)), values[rng.choice(fold.train, draws * len(fold.test))]
-    stacked = np.vstack([values, *(np.where(owners == feature, donors, rows) for feature in features)])
+    draws = int(np.clip(SCRAMBLED_ROWS // (len(features) * n), 1, MOST_DRAWS))
+    places = (np.arange(draws)[:, None] + (np.random.default_rng(0).permutation(n) + 0.5) / n) / draws
+    rows, known, ranks = (
+        np.tile(values[fold.test], (draws, 1)),
+        values[fold.train],
+        (places.ravel() * len(fold.train)).astype(int),
+    )
+    donors = (known[np.lexsort(known[:, owners == feature].T)[ranks]] for feature in features)
+    stacked = np.vstack(
+        [values, *(np.where(owners == at, own, rows) for at, own in zip(features, donors, strict=True))]
+    )
     scrambled = replace(
         fold,
         measurements=[panel.with_values(stacked, np.arange(len(stacked)))],

@@ -71,7 +71,8 @@ def describe(settings: Settings, _: int) -> list[str]:
         "For {methods}, the maps were cut into cubes of about 9 mm. Each person was scored by a vote of the most "
         "similar training people in each cube (grading; Coupé et al. 2012), and by ridge regression. Cubes counted "
         f"more where the training classes differed more{also}. The two scores were added, and calibrated by "
-        "shrunken linear discriminant analysis on ten inner splits."
+        "shrunken linear discriminant analysis on inner splits. Where those splits favoured it, only the grey matter "
+        "of the cubes that differed most was used."
     ]
 
 

@@ -7,11 +7,13 @@ from functools import reduce
 
 import numpy as np
 
+from brainkin.evaluation.out_of_fold import Votes
 from brainkin.features.feature_set import NewScans
 from brainkin.features.measurements import Measurements
 from brainkin.features.panel import Panel
 from brainkin.features.registry import scan_features, table_features
 from brainkin.learning.data import positions
+from brainkin.learning.explanation import leads
 from brainkin.methods.classifier import Experiment
 from brainkin.methods.grading import GradedBrains
 from brainkin.model.new_people import NewPeople
@@ -27,7 +29,9 @@ USUAL_SHARE = 0.95
 SCANS_AT_ONCE = 200
 
 
-def classify(model: Model, people: NewPeople, cores: int, *, with_maps: bool = False) -> list[Predicted]:
+def classify(
+    model: Model, people: NewPeople, cores: int, *, with_maps: bool = False, with_moves: bool = False
+) -> list[Predicted]:
     """One for each person and study that they have data for; and one with its reason for anyone who has none."""
     known: dict[str, Measurements] = {
         name: model.panels[name] if name in model.panels else model.measurements(name)
@@ -47,7 +51,7 @@ def classify(model: Model, people: NewPeople, cores: int, *, with_maps: bool = F
             extended = _with_new(model, known, people, scans, ids)
             for study in model.studies:
                 if parts := _study_measurements(model, study, known, extended):
-                    rows += _classified(model, study, parts, known, people.confirmed.values, with_maps)
+                    rows += _classified(model, study, parts, known, people, with_maps, with_moves)
     nothing, first = [f"{TOO_LITTLE}: nothing to classify by"], next(iter(model.studies))
     rows += [Predicted(name, first, Assessment(nothing)) for name in set(people.ids) - {row.id for row in rows}]
     return sorted(rows, key=lambda row: (row.id.zfill(20) if row.id.isdecimal() else row.id, row.id, row.study))
@@ -113,15 +117,17 @@ def _classified(
     study: str,
     parts: dict[str, Measurements],
     known: dict[str, Measurements],
-    confirmed: list[str],
+    people: NewPeople,
     with_maps: bool,
+    with_moves: bool,
 ) -> list[Predicted]:
     design, measurements = model.design(study), [parts[name] for name in model.method(study).needs]
     train, new = np.split(np.arange(len(measurements[0].ids)), [len(design.ids)])
-    rows = [Predicted(name, study, Assessment()) for name in measurements[0].ids[new].tolist()]
+    ids = measurements[0].ids[new].tolist()
+    rows = [Predicted(name, study, Assessment([people.seen[name]] if name in people.seen else [])) for name in ids]
     for name, values in parts.items():
         if isinstance(values, Panel) and isinstance(everyone := known[name], Panel):
-            found = assess(values.take(new), everyone, confirmed, may_lack_all=name == "covariates")
+            found = assess(values.take(new), everyone, people.confirmed.values, may_lack_all=name == "covariates")
             for row, assessment, own in zip(rows, found, values.features.values[new], strict=True):
                 row.assessment, row.values[name] = row.assessment + assessment, own
     for row, is_far in zip(rows, _is_far(measurements, design.people), strict=True):
@@ -136,12 +142,17 @@ def _classified(
         rows[at].assessment.reasons.append(f"{TOO_LITTLE}: {model.studies[study].method} needs {lacking} too")
     if not len(fold.test):
         return rows
-    votes = experiment.predict_each_alone(choice, fold)
+    votes = Votes.of(experiment.predict_each_alone(choice, fold))
     likeness = classifier.likeness(choice, fold) if with_maps and isinstance(classifier, GradedBrains) else None
     for turn, row in enumerate(rows[at] for at in fold.test - len(train)):
-        row.predicted, row.shares = str(design.class_names[votes.classes[turn]]), votes.shares[turn].tolist()
-        row.neighbours, row.weights = votes.neighbours[turn], votes.weights[turn] if votes.weights else []
+        row.predicted, row.shares = str(design.class_names[votes.predicted[turn]]), votes.shares[turn]
+        row.why = votes.explanation(turn)
         row.likeness = None if likeness is None else likeness[turn].astype(np.float32)
+        if with_moves and any(isinstance(part, Panel) for part in measurements):
+            without = classifier.without_each(choice, replace(fold, test=fold.test[[turn]]))
+            row.moves = {
+                name: row.why.score - leads(own)[..., votes.predicted[turn]].mean() for name, own in without.items()
+            }
     return rows
 
 

@@ -12,7 +12,7 @@ from brainkin.config.settings import Columns, Confirmed, Mri, Segment, Settings
 from brainkin.errors import InputError, Problems
 from brainkin.features.panel import Panel
 from brainkin.features.registry import table_features
-from brainkin.model.seen import seen_by_name, seen_by_values
+from brainkin.model.seen import seen_by_matches, seen_by_name, seen_by_values
 from brainkin.model.stored import Model
 from brainkin.mri.antspy import environment
 from brainkin.mri.sources import Source, find_sources, with_scans
@@ -28,6 +28,7 @@ class NewPeople:
     sources: list[Source]
     mri: Mri | None  # how their scans are to be prepared
     confirmed: Confirmed
+    seen: dict[str, str]  # by id, why the row is taken for a training person's
 
     @property
     def ids(self) -> list[str]:
@@ -84,7 +85,8 @@ def new_people(
         features = _feature_names(model)
         needs = ["a scan"] * bool(mri) + [f"the columns {', '.join(features[:12])}"] * bool(features)
         raise InputError(f"{cohort.table.name} has nothing to classify by. Give {' or '.join(needs)}.")
-    return NewPeople(cohort, panels, sources, mri, settings.confirmed)
+    seen = {} if are_different else seen_by_matches(model, cohort, panels)
+    return NewPeople(cohort, panels, sources, mri, settings.confirmed, seen)
 
 
 def _feature_names(model: Model) -> list[str]:

@@ -3,15 +3,15 @@
 import math
 from collections import Counter
 from dataclasses import dataclass, field
-from pathlib import Path
 
 import numpy as np
 
-from brainkin.files import write_tsv
+from brainkin.learning.explanation import Explanation
 from brainkin.model.new_values import TOO_LITTLE, Assessment
+from brainkin.model.seen import SEEN, UNLESS_DIFFERENT
 from brainkin.model.stored import Model
 from brainkin.progress import log
-from brainkin.wording import VOTER_COLUMNS, voters
+from brainkin.results.predictions import CALL_COLUMNS, PART_COLUMNS, VOTER_COLUMNS, call_cells, part_cells, voter_cells
 
 FIRST_COLUMNS = ("participant_id", "study", "predicted")
 LAST_COLUMNS = (
@@ -21,6 +21,8 @@ LAST_COLUMNS = (
     "reason",
     "imputed",
     "unusual",
+    *PART_COLUMNS,
+    *CALL_COLUMNS,
 )
 MOST_NAMED = 5
 
@@ -32,45 +34,39 @@ class Predicted:
     assessment: Assessment
     predicted: str = ""
     shares: list[float] = field(default_factory=list)
-    neighbours: list[int] = field(default_factory=list)  # rows of the model's design
-    weights: list[float] = field(default_factory=list)
+    why: Explanation = field(default_factory=Explanation)  # by rows of the model's design
     is_far: bool | None = None
     values: dict[str, np.ndarray] = field(default_factory=dict)  # by feature set, for those that are tables of numbers
     likeness: np.ndarray | None = None  # (class, place)
-
-
-def is_table_of_predictions(path: Path) -> bool:
-    return path.read_bytes().startswith("\t".join(FIRST_COLUMNS).encode())
+    moves: dict[str, float] = field(default_factory=dict)  # how much of the score is lost without each feature
 
 
 def as_table(rows: list[Predicted], model: Model) -> tuple[list[str], list[list]]:
     designs = {study: model.design(study) for study in model.studies}
+    known = {study: (own.ids.tolist(), own.class_names[own.classes].tolist()) for study, own in designs.items()}
 
     def cells(row: Predicted) -> list:
-        found, accuracy, design = (
-            row.assessment,
-            model.studies[row.study].cross_validated.balanced_accuracy,
-            designs[row.study],
-        )
-        far = {True: "yes", False: "no", None: ""}[row.is_far]
-        named = voters(design.ids[row.neighbours], design.class_names[design.classes[row.neighbours]], row.weights)
-        votes = [row.predicted, *(row.shares or [math.nan] * design.n_classes), *named]
-        imputed = ";".join(found.imputed) if row.predicted else ""
-        return [row.id, row.study, *votes, far, accuracy, "; ".join(found.reasons), imputed, ";".join(found.unusual)]
+        found, fitted, far = row.assessment, model.studies[row.study], {True: "yes", False: "no", None: ""}[row.is_far]
+        return [
+            *(row.id, row.study, row.predicted, *(row.shares or [math.nan] * designs[row.study].n_classes)),
+            *voter_cells(row.why, *known[row.study]),
+            *(far, fitted.cross_validated.balanced_accuracy, "; ".join(found.reasons)),
+            *(";".join(found.imputed) if row.predicted else "", ";".join(found.unusual)),
+            *part_cells(row.why),
+            *call_cells(row.shares, fitted.positive, fitted.threshold),
+        ]
 
     shares = (f"share_{name}" for name in next(iter(designs.values())).class_names)
     return [*FIRST_COLUMNS, *shares, *LAST_COLUMNS], list(map(cells, rows))
 
 
-def write_predictions(path: Path, rows: list[Predicted], model: Model) -> None:
-    write_tsv(path, *as_table(rows, model), simulated=model.is_simulated)
+def say_what_was_found(rows: list[Predicted], model: Model) -> None:
     for study in sorted({row.study for row in rows if row.predicted}):
         found = model.studies[study].cross_validated
         message = "%s: in cross-validation of %d people, this procedure had a balanced accuracy of %.1f%%."
         log.info(message, study, found.n, 100 * found.balanced_accuracy)
     for note in _notes(rows):
         log.warning("Note: %s", note)
-    log.info("Wrote %s. For research, not diagnosis.", path)
 
 
 def _notes(rows: list[Predicted]) -> list[str]:
@@ -83,6 +79,11 @@ def _notes(rows: list[Predicted]) -> list[str]:
             for name in found.impossible
         ]
         causes += ["no class, for too little data" for reason in found.reasons if reason.startswith(TOO_LITTLE)]
+        causes += [
+            f"no class, since they were {SEEN}. {UNLESS_DIFFERENT[:-1]}"
+            for reason in found.reasons
+            if reason.startswith(SEEN)
+        ]
         if found.reasons and not causes:
             causes = ["no class; the reason column says why"]
         if row.predicted:

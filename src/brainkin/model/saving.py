@@ -6,11 +6,11 @@ from dataclasses import replace
 import numpy as np
 
 from brainkin import __version__
-from brainkin.evaluation.headline import threshold
-from brainkin.evaluation.out_of_fold import OutOfFold
+from brainkin.evaluation.sureness import bands_of
+from brainkin.evaluation.uncertainty import intervals
 from brainkin.features.registry import scan_features
 from brainkin.files import read_json, write_json
-from brainkin.model.stored import FORMAT_VERSION, Band, Description, FittedStudy, scan_algorithms
+from brainkin.model.stored import FORMAT_VERSION, Description, FittedStudy, scan_algorithms
 from brainkin.mri.preparation.cache import record_of
 from brainkin.mri.preparation.records import ScanIndex
 from brainkin.paths import ModelLayout
@@ -45,34 +45,22 @@ def _write(stored: Stored, files: ModelLayout) -> None:
 
 def _fitted(stored: Stored, name: str) -> FittedStudy:
     study = stored.plan.studies[name]
-    inductive = stored.summary[name][study.lead.name].inductive
-    assert inductive
-    found = stored.out_of_fold(name, study.lead.name).inductive()
-    scores, is_positive = found.shares[:, study.positive].sum(axis=1), np.isin(found.true, study.positive)
+    figures, found = stored.summary[name][study.lead.name], stored.out_of_fold(name, study.lead.name).inductive()
+    assert figures.inductive
     return FittedStudy(
         positive=study.positive,
-        sureness=_sureness(found),
-        threshold=threshold(scores, is_positive, *stored.plan.settings.clinical.aim),
+        threshold=figures.clinical.at_threshold.threshold
+        if figures.clinical and figures.clinical.at_threshold
+        else None,
+        intervals=intervals(found),
+        clinical=figures.clinical,
+        bands=bands_of(found),
         method=study.lead.name,
         choice=read_json(stored.layout.final_choice(name, study.lead.name)),
-        cross_validated=inductive,
+        cross_validated=figures.inductive,
         people=stored.roster.people[name],
         person_column=study.role_columns.get("person"),
     )
-
-
-def _sureness(found: OutOfFold) -> list[Band]:
-    largest, is_right = found.shares.max(axis=1), found.predicted == found.true
-    edges = np.unique(np.append(0, np.quantile(largest, [1 / 3, 2 / 3])))
-    bands = np.searchsorted(edges, largest, "right") - 1
-    return [
-        Band(
-            float(edges[at]),
-            float(is_right[bands == at].mean()),
-            len(np.unique(found.design.people[found.rows[bands == at]])),
-        )
-        for at in np.unique(bands)
-    ]
 
 
 def _copy_scans(stored: Stored, needs: list[str], files: ModelLayout) -> None:

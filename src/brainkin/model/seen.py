@@ -1,14 +1,18 @@
-"""Refuse people whom the model was trained on, under any name that can be recognised."""
+"""Recognise people whom the model was trained on, by a name or by their values."""
 
 import numpy as np
 
 from brainkin.cohort import stems
 from brainkin.cohort.people import Cohort
 from brainkin.features.panel import Panel
+from brainkin.learning.linkage import shared_rows
 from brainkin.model.stored import Model
-from brainkin.studies.near_copies import copies
+from brainkin.studies.near_copies import copies, informative_columns
 from brainkin.tables import cells as text
+from brainkin.wording import first_of, listed
 
+MOST_NAMED = 8
+SEEN = "seen in training under another id"
 MEANINGLESS = "so a prediction would be meaningless"
 UNLESS_DIFFERENT = "If they are different people, give --different-people."
 
@@ -47,3 +51,34 @@ def seen_by_values(new: Panel, known: Panel) -> list[str]:
     is_new = np.arange(len(both.ids)) >= n
     pairs = copies(both.features.values, is_new, np.flatnonzero(is_new)) if len(new.ids) else []
     return [_resembling(f"{both.ids[row]} has the values of {both.ids[old]}") for old, row in pairs]
+
+
+def seen_by_matches(model: Model, cohort: Cohort, panels: dict[str, Panel]) -> dict[str, str]:
+    """By id, the reason to take a row, with the other rows of its person, for a training person's."""
+    design = max(map(model.design, model.studies), key=lambda own: len(own.ids))
+    sexes = np.append(design.sex, cohort.sex)
+    columns = {
+        "age": np.append(design.age, cohort.age),
+        "sex": np.where(sexes == "", np.nan, np.unique(sexes, return_inverse=True)[1]),
+    }
+    for name, new in panels.items():
+        values = np.vstack([_of_everyone(model.panels[name], design.ids), _of_everyone(new, cohort.ids)])
+        columns |= dict(zip(new.column_names, values.T, strict=True))
+    n = len(design.ids)
+    names = [name for name, own in columns.items() if len(np.intersect1d(own[:n], own[n:])) and np.nanstd(own) > 0]
+    if len(names) < 2:
+        return {}
+    values = np.column_stack([columns[name] for name in names])
+    kept, found = sorted(informative_columns(values)[0]), {}
+    for row, old in shared_rows(values[n:, kept], values[:n, kept], design.people).items():
+        equal = listed(first_of([names[at] for at in kept if values[n + row, at] == values[old, at]], MOST_NAMED))
+        found[cohort.people[row]] = f"{SEEN}; {cohort.ids[row]} equals {design.ids[old]} in {equal}"
+    return {
+        name: found[person] for name, person in zip(cohort.ids.tolist(), cohort.people, strict=True) if person in found
+    }
+
+
+def _of_everyone(panel: Panel, ids: np.ndarray) -> np.ndarray:
+    values, is_there = np.full((len(ids), len(panel.levels)), np.nan), np.isin(ids, panel.ids)
+    values[is_there] = panel.of(ids[is_there]).features.values
+    return values

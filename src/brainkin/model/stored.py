@@ -7,8 +7,11 @@ from typing import Any
 
 from brainkin.config.settings import Mri, Settings
 from brainkin.errors import InputError
+from brainkin.evaluation.clinical import ClinicalFigures
 from brainkin.evaluation.design import Design
 from brainkin.evaluation.out_of_fold import Performance
+from brainkin.evaluation.sureness import Band
+from brainkin.evaluation.uncertainty import Intervals
 from brainkin.features.measurements import Measurements
 from brainkin.features.panel import Panel
 from brainkin.features.registry import feature_sets, scan_features, table_features
@@ -26,15 +29,6 @@ FORMAT_VERSION = 4
 
 
 @dataclass(frozen=True)
-class Band:
-    """The held-out predictions whose winning share was from this one up to the next band's."""
-
-    least_share: float
-    right: float
-    people: int
-
-
-@dataclass(frozen=True)
 class FittedStudy:
     method: str
     choice: Any  # the classifier's `choice_type`, as JSON holds it
@@ -42,8 +36,11 @@ class FittedStudy:
     people: list[str]
     person_column: str | None = None
     positive: list[int] | None = None  # the classes that count as a yes
-    threshold: float | None = None  # on their share, from the held-out predictions
-    sureness: list[Band] = field(default_factory=list)
+    threshold: float | None = None  # on their share
+    # Models from before format 4 lack the rest.
+    intervals: Intervals | None = None
+    clinical: ClinicalFigures | None = None
+    bands: list[Band] = field(default_factory=list)
 
 
 @dataclass(frozen=True)

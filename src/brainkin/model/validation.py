@@ -10,7 +10,7 @@ from brainkin.errors import InputError
 from brainkin.evaluation.design import Design
 from brainkin.evaluation.out_of_fold import Extras, FoldResult, OutOfFold, Votes
 from brainkin.evaluation.summary import ALL, MethodSummary, summarise
-from brainkin.learning.data import positions
+from brainkin.learning.data import BY_NEIGHBOUR, positions
 from brainkin.model.classifying import classify
 from brainkin.model.new_people import NewPeople
 from brainkin.model.other_cohort import read_other_cohort
@@ -52,10 +52,7 @@ def validate(
         own = {row.id: row for row in rows if row.study == name}
         if found := _validated(model, name, people, settings, [row for row in own.values() if row.predicted]):
             studies[name] = found
-            reasons = {
-                row: "; ".join(own[row].assessment.reasons) if row in own else "no data of this kind"
-                for row in people.ids
-            }
+            reasons = {row: _why_left_out(own.get(row), people.seen.get(row)) for row in people.ids}
             excluded += [
                 Exclusion(row, name, reason) for row, reason in [*people.cohort.excluded, *reasons.items()] if reason
             ]
@@ -63,6 +60,13 @@ def validate(
         causes = list(dict.fromkeys(reason for row in rows for reason in row.assessment.reasons))[:3]
         raise InputError(" ".join(["Validation needs people of at least two classes who can be classified.", *causes]))
     return Validation(model, settings, people, rows, studies, sorted(excluded))
+
+
+def _why_left_out(row: Predicted | None, seen: str | None) -> str:
+    """What follows the semicolon can name a person or a file, and stays out of the shareable report."""
+    if not row:
+        return "no data of this kind"
+    return "" if row.predicted else seen or "; ".join(["could not be classified", *row.assessment.reasons])
 
 
 def _validated(
@@ -83,7 +87,9 @@ def _validated(
         is_simulated=model.is_simulated or cohort.is_simulated,
         site=cohort.site[at],
     )
-    votes = Votes([cohort.class_names.index(row.predicted) for row in rows], [row.shares for row in rows])
+    predicted, shares = [cohort.class_names.index(row.predicted) for row in rows], [row.shares for row in rows]
+    neighbours, weights, contributions = ([getattr(row.why, name) for row in rows] for name in BY_NEIGHBOUR)
+    votes = Votes(predicted, shares, neighbours, 0, weights, contributions)
     extras = None if fitted.threshold is None else Extras(fitted.threshold)
     found = OutOfFold(design, [FoldResult(0, 0, list(range(len(at))), votes, extras=extras)], is_external=True)
     study = Study(

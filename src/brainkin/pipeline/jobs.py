@@ -3,6 +3,7 @@
 import logging
 import pkgutil
 import resource
+import signal
 import sys
 import time
 from collections.abc import Iterator
@@ -19,6 +20,16 @@ from brainkin.results.stored import Stored
 
 DISK_FULL = "The disk is full. Finished work is kept: free some space, and run the same command."
 INTERRUPTED = "Interrupted. Finished work is kept: run the same command to go on."
+TERMINATED = (
+    "Told to stop (SIGTERM), as by `kill` or a time limit. Finished work is kept: run the same command to go on."
+)
+
+
+def killed_by(number: int) -> str:
+    """Of the signals, only SIGKILL is how the system answers a want of memory."""
+    said = {signal.SIGINT: INTERRUPTED, signal.SIGTERM: TERMINATED}.get(signal.Signals(number))
+    advice = " The usual cause is too little memory: try fewer `--cores`." * (number == signal.SIGKILL)
+    return said or f"A job was killed by signal {number}.{advice}"
 
 
 def plain_error(error: BaseException) -> InputError | None:

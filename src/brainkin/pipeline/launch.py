@@ -1,12 +1,12 @@
 """Start Snakemake on a study, with the results folder as its working directory."""
 
 import errno
-import itertools
 import os
 import re
 import signal
 import subprocess
 import sys
+import tempfile
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager, nullcontext, suppress
@@ -19,8 +19,9 @@ import click
 from brainkin.config.loading import read_config
 from brainkin.errors import InputError
 from brainkin.files import write_json
-from brainkin.paths import RESULTS, Layout, bundled
-from brainkin.pipeline.jobs import DISK_FULL, INTERRUPTED
+from brainkin.paths import Layout, bundled
+from brainkin.pipeline.jobs import DISK_FULL, INTERRUPTED, TERMINATED
+from brainkin.pipeline.options import Options
 from brainkin.pipeline.planning import make_plan
 from brainkin.pipeline.start import inspect
 from brainkin.pipeline.terminal import Display
@@ -35,8 +36,6 @@ SNAKEMAKE = (
     "import gc, sys; gc.set_threshold(20_000); sys.argv[0] = 'snakemake'; import snakemake.cli as cli; cli.main()"
 )
 NEW_RUN = "\n---- A new run ----\n"
-# Their whole point is what Snakemake says.
-SHOWING_OPTIONS = {"--lint", "--summary", "--detailed-summary", "--list-rules", "--printshellcmds", "-p"}
 
 
 def launch(config: Path, out: Path, cores: str, options: list[str], *, verbose: bool = False) -> int:
@@ -44,21 +43,21 @@ def launch(config: Path, out: Path, cores: str, options: list[str], *, verbose: 
     inputs = read_inputs(read_config(config) | {"output": "."}, config.parent)
     plan = make_plan(inputs).plan
     layout = replace(plan.layout, root=out.absolute())
-    with claiming.lock(layout) if layout.lock.exists() and not _is_dry(options) else nullcontext():
+    passed = Options.of(options)
+    with claiming.lock(layout) if layout.lock.exists() and not passed.is_dry else nullcontext():
         inspect(inputs, plan, layout, [config])
     for note in inputs.notes:
         log.warning("Note: %s", note)
+    if passed.is_dry:
+        with tempfile.TemporaryDirectory(prefix="brainkin-dry-run-") as scratch:
+            write_json(resolved := Path(scratch, "config.json"), plan.settings)
+            folder = layout.root if layout.root.exists() else Path(scratch)
+            return _relay(_command(passed, folder, resolved, cores), sys.stderr.write)
     # Named by content: jobs on a cluster read it late, and a second run must not change it under them.
-    resolved = layout.resolved_config
-    write_json(resolved, plan.settings)
-    command: list[str | Path] = [sys.executable, "-P", "-c", SNAKEMAKE, *_for_snakemake(options)]
-    command += ["--snakefile", bundled("workflow/Snakefile"), "--workflow-profile", bundled("profiles/default")]
-    command += ["--directory", layout.root, "--configfile", resolved, "--cores", cores]
-    started = resolved.stat().st_mtime
-    verbose = verbose or _is_dry(options) or bool(SHOWING_OPTIONS & set(options))
+    write_json(resolved := layout.resolved_config, plan.settings)
+    command, started = _command(passed, layout.root, resolved, cores), resolved.stat().st_mtime
+    verbose = verbose or passed.shows
     status = _relay(command, sys.stderr.write) if verbose else _relay_calmly(command, Display(plan), layout.run_log)
-    if _is_dry(options) and not layout.work(RESULTS).exists():
-        resolved.unlink()
     if status:
         _repeat_problems(layout, started)
         if not verbose:
@@ -70,19 +69,10 @@ def launch(config: Path, out: Path, cores: str, options: list[str], *, verbose: 
     return status
 
 
-def _is_dry(options: list[str]) -> bool:
-    return bool({"-n", "--dry-run", "--dryrun"} & set(options))
-
-
-def _for_snakemake(options: list[str]) -> list[str]:
-    options = options.copy()
-    for at, (option, value) in enumerate(itertools.pairwise(options), start=1):
-        # A profile that is not a folder here may be one of ours, such as `slurm`.
-        ours = bundled("profiles") / Path(value).name
-        if option == "--profile" and ours.is_dir() and not Path(value).exists():
-            options[at] = str(ours)
-    # Left alone, Snakemake's own report would show whatever is there, however old.
-    return options + ["--report-after-run"] * any(option.partition("=")[0] == "--report" for option in options)
+def _command(options: Options, folder: Path, config: Path, cores: str) -> list[str | Path]:
+    command: list[str | Path] = [sys.executable, "-P", "-c", SNAKEMAKE, *options.words]
+    command += ["--snakefile", bundled("workflow/Snakefile"), "--workflow-profile", bundled("profiles/default")]
+    return [*command, "--directory", folder, "--configfile", config, "--cores", cores]
 
 
 def _relay_calmly(command: list[str | Path], display: Display, path: Path) -> int:
@@ -120,8 +110,12 @@ def _relay(command: list[str | Path], show: Callable[[str], Any]) -> int:
         # Ctrl-C reaches Snakemake from the terminal, and it needs time to cancel its jobs.
         stopped.append(INTERRUPTED)
 
+    def terminate(*_: Any) -> None:
+        stopped.append(TERMINATED)
+        process.terminate()
+
     process = subprocess.Popen(command, stderr=subprocess.PIPE, text=True, errors="replace")
-    with _handling({signal.SIGINT: interrupt, signal.SIGTERM: lambda *_: process.terminate()}), process:
+    with _handling({signal.SIGINT: interrupt, signal.SIGTERM: terminate}), process:
         for passage in _passages(process.stderr or ()):
             if any(sign in passage for sign in SIGNS_OF_A_FULL_DISK):
                 stopped.append(DISK_FULL)

@@ -40,10 +40,10 @@ def compare_groups(stored: Stored) -> None:
 
 
 def write_group_maps(stored: Stored, new: Layout) -> None:
-    found = GroupMaps.load(stored.layout.group_maps)
-    template_image(_space(stored)).save(new.maps_template)
+    found, is_mni = GroupMaps.load(stored.layout.group_maps), stored.plan.settings.mri_section.uses_mni
+    template_image(_space(stored)).save(new.maps_template, is_mni=is_mni)
     for which, path in stored.plan.group_map_files(new).items():
-        found.of_kind(*which).save(path)
+        found.of_kind(*which).save(path, is_mni=is_mni)
 
 
 def _space(stored: Stored) -> Space:

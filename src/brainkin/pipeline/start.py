@@ -17,7 +17,8 @@ from brainkin.config.settings import Settings
 from brainkin.errors import InputError
 from brainkin.files import read_record, stamp, write_json, write_text
 from brainkin.paths import Layout, bundled
-from brainkin.pipeline.jobs import plain_error, record, run_job
+from brainkin.pipeline.jobs import killed_by, plain_error, record, run_job
+from brainkin.pipeline.options import names_the_dry_executor
 from brainkin.pipeline.planning import Planned, make_plan
 from brainkin.pipeline.replacing import before_replacing
 from brainkin.pipeline.targets import public_files
@@ -45,7 +46,7 @@ class Run:
 
         task = partial(run_job, job, self.plan, str(logs[0]), *arguments, publishes=publishes)
         if (status := self.workers.run(task)) < 0:
-            killed = f"A job was killed by signal {-status}. The usual cause is too little memory: try fewer `--cores`."
+            killed = killed_by(-status)
             record(InputError(killed), self.plan.layout.problems)
             raise WorkflowError(killed)
         if status:
@@ -90,7 +91,7 @@ def start(config: dict[str, Any], files: list[Path], overrides: dict[str, Any], 
     with exiting():
         content, folder = _content(config, files, overrides)
         if is_main:
-            run = _begin(read_inputs(content, folder), files, is_dry)
+            run = _begin(read_inputs(content, folder), files, is_dry or names_the_dry_executor(sys.argv[1:]))
         else:  # On a cluster node, which reads the Snakefile again.
             output = content.get("output") or Settings.model_fields["output"].default
             run = Run(read_record(Layout(Path(output)).plan, Plan))

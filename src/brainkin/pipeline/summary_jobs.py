@@ -28,7 +28,7 @@ def write_summary(stored: Stored, new: Layout) -> None:
 
 def write_experiment(stored: Stored, new: Layout, study: str, method: str, subset: str) -> None:
     found, (predictions, summary) = stored.out_of_fold(study, method, subset), new.experiment(study, method, subset)
-    write_predictions(predictions, {(method, subset): found})
+    write_predictions(predictions, {(method, subset): found}, stored.plan.studies[study].positive)
     write_json(summary, found.performance())
 
 
@@ -48,7 +48,7 @@ def _study_summary(stored: Stored, name: str, new: Layout) -> dict[str, MethodSu
         for method in study.methods
         for subset in study.subset_wildcards
     }
-    write_predictions(new.predictions(name), found)
+    write_predictions(new.predictions(name), found, study.positive)
     settings, design = stored.plan.settings, stored.design(name)
     nulls = {
         method: [score for path in stored.plan.null_files(name, method) for score in read_record(path, list[float])]

@@ -35,4 +35,4 @@ def write_template(config: Path, out: Path, results: Path, cores: int) -> None:
     entries = sorted(cache.add_all(inputs.sources, cores=cores), key=lambda entry: entry.digest)
     box = reduce(operator.or_, (cache.load(entry).region for entry in entries))
     mean = mean_image([cache.load(entry).image_on(box) for entry in entries[:MOST_AVERAGED]], load_engine("native"))
-    Volume(mean.astype(np.float32), box.affine(settings.voxel_size)).save(out)
+    Volume(mean.astype(np.float32), box.affine(settings.voxel_size)).save(out, is_mni=settings.uses_mni)

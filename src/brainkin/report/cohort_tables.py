@@ -10,14 +10,18 @@ from brainkin.report import exhibit
 from brainkin.report.evidence import Evidence
 from brainkin.report.findings import Findings
 from brainkin.report.sheets import Sheet, count_of, probability, summed_up
+from brainkin.wording import said
 
 MOST_DESCRIBED = 200
 
 
 @exhibit.table(
     "The people",
-    "Mean ± standard deviation, or n (%), over the rows. p compares the classes on each person's first row, by "
-    "Kruskal–Wallis or χ². Any volumes from scans are native, before alignment.",
+    lambda found: said(
+        "Mean ± standard deviation, or n (%), over the rows. p compares the classes on each person's first row, by "
+        "Kruskal–Wallis or χ².",
+        _has_volumes(found) and "Volumes are native, before alignment.",
+    ),
     part=exhibit.ASKED,
 )
 def demographics(found: Evidence) -> Sheet:
@@ -52,10 +56,14 @@ def described(found: Evidence) -> Iterator[tuple[str, np.ndarray]]:
                     name,
                     own.features.values[:, 0] if own.levels == [""] else _category(own.features.values, own.levels),
                 )
-    if isinstance(found, Findings) and found.study.name == "mri":
+    if isinstance(found, Findings) and _has_volumes(found):
         volumes = np.transpose([np.divide(scan.volumes, scan.enlargement) for scan in found.scans])
         names = (f"{name.replace('_', ' ').capitalize()}, mm³" for name in found.settings.mri_section.scheme)
         yield from zip(names, volumes, strict=True)
+
+
+def _has_volumes(found: Evidence) -> bool:
+    return found.study.name == "mri" and not found.is_external and bool(found.settings.mri_section.scheme)
 
 
 def _category(values: np.ndarray, levels: list[str]) -> np.ndarray:
@@ -70,8 +78,11 @@ def _category(values: np.ndarray, levels: list[str]) -> np.ndarray:
 
 @exhibit.table(
     "Missing values",
-    "For each feature, n (%) of the rows. A missing value takes the training median, except under SMOTE with kNN, "
-    "which leaves its row out.",
+    lambda found: said(
+        "For each feature, n (%) of the rows.",
+        set(found.study.methods) - {"smote_knn"} and "A missing value takes a typical value of the training people's.",
+        "smote_knn" in found.study.methods and "SMOTE with kNN leaves out a row that lacks a biomarker.",
+    ),
     part=exhibit.ASKED,
     when=lambda study: study.name != "mri" or study.is_adjusted,
     is_folded=True,

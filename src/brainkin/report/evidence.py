@@ -1,12 +1,15 @@
 """What the report needs of any set of held-out predictions, from cross-validation or from another cohort."""
 
 from abc import ABC, abstractmethod
+from collections import Counter
 from functools import cached_property
 
 import numpy as np
 import scipy
 
+from brainkin.cohort.people import kind_of_reason
 from brainkin.config.settings import Settings
+from brainkin.evaluation.clinical import OperatingPoint
 from brainkin.evaluation.design import Design
 from brainkin.evaluation.out_of_fold import OutOfFold
 from brainkin.evaluation.summary import MethodSummary
@@ -46,6 +49,20 @@ class Evidence(ABC):
     def is_external(self) -> bool:
         return self.out_of_fold(self.lead).is_external
 
+    @property
+    def chance(self) -> float:
+        """The balanced accuracy of guessing. Another cohort may lack one of the model's classes."""
+        return 1 / len(self.summary[self.lead].sensitivity)
+
+    @property
+    def is_permuted(self) -> bool:
+        return any(own.null_scores for own in self.summary.values())
+
+    @property
+    def operating_point(self) -> OperatingPoint | None:
+        figures = self.summary[self.lead].clinical
+        return figures.at_threshold if figures else None
+
     def title(self, method: str) -> str:
         return self.study.method(method).title
 
@@ -53,6 +70,11 @@ class Evidence(ABC):
     def first_rows(self) -> np.ndarray:
         """One for each person."""
         return np.unique(self.design.people, return_index=True)[1]
+
+    @cached_property
+    def left_out(self) -> Counter[str]:
+        """How many rows are not in the study, by the kind of reason."""
+        return Counter(kind_of_reason(row.reason) for row in self.excluded if not row.is_from_one_method)
 
     def class_difference(self, values: np.ndarray) -> float:
         """The p-value for classes differing in a number or a category, from one row a person. NaN if untestable."""

@@ -8,6 +8,7 @@ from brainkin.evaluation.clinical import roc_curve
 from brainkin.report import exhibit
 from brainkin.report.drawing import BLUE, COLOURS, GREY, RED, draw_confusion, panels, short
 from brainkin.report.evidence import Evidence
+from brainkin.wording import said
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -17,8 +18,11 @@ MOST_CURVES, MOST_BARS = 5, 15
 
 @exhibit.figure(
     "Balanced accuracy of each method",
-    "Dots are results on held-out people, with 95% intervals. Ticks are single repeats. "
-    "Grey bands hold 95% of the scores under shuffled classes, where that test was run.",
+    lambda found: said(
+        "Dots are results on people who had no part in training, with 95% intervals.",
+        found.study.repeats > 1 and "Ticks are single repeats.",
+        found.is_permuted and "Grey bands hold 95% of the scores under shuffled classes, where that test was run.",
+    ),
     part=exhibit.ANSWER,
 )
 def accuracy(found: Evidence) -> Figure:
@@ -31,7 +35,7 @@ def accuracy(found: Evidence) -> Figure:
         repeats = 100 * np.array(figures.balanced_accuracy_by_repeat)
         axes.plot(repeats, [row] * len(repeats), "|", color=BLUE)
         axes.plot(100 * figures.balanced_accuracy, row, "o", color=BLUE)
-    axes.axvline(100 / found.design.n_classes, color=GREY, linestyle=":", linewidth=1)
+    axes.axvline(100 * found.chance, color=GREY, linestyle=":", linewidth=1)
     axes.set_yticks(range(len(found.summary)), map(found.title, found.summary))
     axes.set(
         xlim=(0, 101),
@@ -43,9 +47,12 @@ def accuracy(found: Evidence) -> Figure:
 
 @exhibit.figure(
     "ROC curve and calibration",
-    "The curve shows how many of the positive people are caught, against how many of the others are falsely flagged. "
-    "The dot is the chosen threshold. Calibration shows whether a risk of 30% comes true 30% of the time, in fifths of "
-    "the people, with 95% intervals. Risks are the class shares, weighted by how common each class was in training.",
+    lambda found: said(
+        "The curve shows how many of the positive people are caught, and how many of the others are flagged.",
+        found.operating_point and "The dot is the headline method at the study's threshold.",
+        "Calibration shows whether a risk of 30% comes true 30% of the time, in up to five groups of people, with 95% "
+        "intervals. Risks are the class shares, for classes as common as they were in training.",
+    ),
     part=exhibit.ANSWER,
 )
 def roc(found: Evidence) -> Figure:
@@ -88,7 +95,10 @@ def roc(found: Evidence) -> Figure:
 
 @exhibit.figure(
     "Confusion matrices",
-    "Counts over all folds and repeats. Rows are true classes.",
+    lambda found: said(
+        "Rows are true classes, and columns the likeliest.",
+        found.study.repeats > 1 and f"Each row of the data is counted in all {found.study.repeats} repeats.",
+    ),
     part=exhibit.ANSWER,
     is_folded=True,
 )
@@ -103,7 +113,7 @@ def confusion(found: Evidence) -> Figure:
 
 @exhibit.figure(
     "What the headline method relies on",
-    "How much worse it does on held-out people when one feature is scrambled, or one region is left out, with 95% "
+    "How much worse it does on held-out people when one feature or region is scrambled or left out, with 95% "
     "intervals. Features that say the same thing can stand in for each other, and then each looks small.",
     part=exhibit.WHY,
 )

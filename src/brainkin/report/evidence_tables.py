@@ -4,6 +4,7 @@ import itertools
 from typing import Any
 
 from brainkin.evaluation import confounds
+from brainkin.evaluation.clinical import ClinicalFigures
 from brainkin.evaluation.confounds import Stratified
 from brainkin.evaluation.out_of_fold import Performance
 from brainkin.evaluation.summary import ALL, Comparison
@@ -12,14 +13,18 @@ from brainkin.report import exhibit
 from brainkin.report.evidence import Evidence
 from brainkin.report.exhibit import ANSWER, WHY
 from brainkin.report.sheets import Sheet, number, percent, probability
+from brainkin.wording import said
 
 GAP_COLUMNS = ["People", "Balanced accuracy, points", "AUC"]
 
 
 @exhibit.table(
     "Results",
-    "On people who had no part in training, with 95% intervals. AUC is the mean over the classes, each against the "
-    "rest. p is from shuffled classes, where that test was run.",
+    lambda found: said(
+        "On people who had no part in training, with 95% intervals. Accuracy is that of the likeliest class.",
+        found.design.n_classes > 2 and "AUC is the mean over the classes, each against the rest.",
+        found.is_permuted and "p is from shuffled classes, where that test was run.",
+    ),
     part=ANSWER,
 )
 def results(found: Evidence) -> Sheet:
@@ -43,37 +48,56 @@ def results(found: Evidence) -> Sheet:
 
 @exhibit.table(
     "As a yes-or-no test",
-    "For the headline method, with 95% intervals. The threshold was set on training people alone, so the aim is not "
-    "met exactly. Predictive values hold only at the stated prevalence. The clinical setting changes all of these.",
+    lambda found: said(
+        "For the headline method, with 95% intervals.",
+        found.operating_point
+        and "The threshold is the saved model's, and is set on training people alone, so its aim is not met exactly.",
+        found.operating_point
+        and not found.is_external
+        and "Each fold set it again without its held-out people, who were called by that; the study's is the median.",
+        found.operating_point and "Predictive values hold only at the stated prevalence.",
+    ),
     part=ANSWER,
 )
 def clinical(found: Evidence) -> Sheet:
-    figures, rows = found.summary[found.lead].clinical, []
-    if figures:
-        rows.append([f"AUC for {' or '.join(figures.positive)}", number(figures.auc.value, 2, figures.auc.interval)])
-    if figures and (point := figures.at_threshold):
+    return Sheet(["Figure", "Value"], list(map(list, clinical_cells(found.summary[found.lead].clinical).items())))
+
+
+def clinical_cells(figures: ClinicalFigures | None) -> dict[str, str]:
+    if not figures:
+        return {}
+    positive, fit = " or ".join(figures.positive), figures.calibration
+    cells = {f"AUC for {positive}": number(figures.auc.value, 2, figures.auc.interval)}
+    if point := figures.at_threshold:
         ((aim, target),) = point.aim.items()
-        rows += [
-            [f"Threshold on their share, set for {target:.0%} {aim}", number(point.threshold)],
-            ["Sensitivity, %", percent(*vars(point.sensitivity).values())],
-            ["Specificity, %", percent(*vars(point.specificity).values())],
-            ["Prevalence, %", percent(point.prevalence)],
-            ["Positive predictive value, %", percent(*vars(point.ppv).values())],
-            ["Negative predictive value, %", percent(*vars(point.npv).values())],
-        ]
-    if figures:
-        rows += [
-            ["Brier score (0 is perfect)", number(figures.calibration.brier, 3)],
-            ["Calibration intercept (0 is ideal)", number(figures.calibration.intercept)],
-            ["Calibration slope (1 is ideal)", number(figures.calibration.slope)],
-        ]
-    return Sheet(["Figure", "Value"], rows)
+        cells |= {
+            f"Threshold on their share, set for {target:.0%} {aim}": number(point.threshold, 3),
+            "Sensitivity at that threshold, %": percent(*vars(point.sensitivity).values()),
+            "Specificity at that threshold, %": percent(*vars(point.specificity).values()),
+            "Prevalence, %": percent(point.prevalence),
+            "Positive predictive value, %": percent(*vars(point.ppv).values()),
+            "Negative predictive value, %": percent(*vars(point.npv).values()),
+        }
+    return cells | {
+        "Brier score (0 is perfect)": number(fit.brier, 3, fit.brier_interval),
+        "Calibration intercept (0 is ideal)": number(fit.intercept, 2, fit.intercept_interval),
+        "Calibration slope (1 is ideal)": number(fit.slope, 2, fit.slope_interval),
+    }
+
+
+def _held_equal_caption(found: Evidence) -> str:
+    lead, band = found.summary[found.lead], confounds.age_band(found.design.age)
+    return said(
+        lead.within_site and "Within sites, each person is compared only with others of their site.",
+        lead.leave_one_site_out and "With a site left out, the model had also seen nobody from it.",
+        lead.like_age and f"At like age, each person is compared only with others in their band of {band:g} years.",
+        "People with nobody of another class to compare with are not counted. Intervals are 95%.",
+    )
 
 
 @exhibit.table(
-    "With age and site held equal",
-    "Each person is compared only with others of the same site, or of the same five-year band of age. With a site left "
-    "out, the model had seen nobody from it. A figure that falls here owed that much to site or age.",
+    "Compared only with like people",
+    _held_equal_caption,
     part=ANSWER,
     when=lambda study: bool({"age", "site"} & set(study.role_columns)),
     is_folded=True,
@@ -111,7 +135,7 @@ def _stratified(own: Stratified) -> list[Any]:
 
 @exhibit.table(
     "Paired differences",
-    "On the same people and folds, with 95% intervals. One whose interval holds zero is not clear.",
+    "On the people whom both classified, in the same folds, with 95% intervals. One that holds zero is not clear.",
     part=ANSWER,
     when=lambda study: len(study.methods) > 1 or bool(study.subsets),
     is_folded=True,
@@ -136,7 +160,13 @@ def _gap(gap: Difference) -> list[Any]:
     return [gap.n, percent(gap.mean, gap.interval, "+"), number(gap.auc.value, 2, gap.auc.interval, "+")]
 
 
-@exhibit.table("Each class against the rest", "With 95% intervals.", part=ANSWER, is_folded=True)
+@exhibit.table(
+    "Each class against the rest",
+    "Sensitivity and specificity are those of the likeliest class, and not of the clinical threshold. "
+    "Intervals are 95%.",
+    part=ANSWER,
+    is_folded=True,
+)
 def classes(found: Evidence) -> Sheet:
     rows = []
     for method, figures in found.summary.items():

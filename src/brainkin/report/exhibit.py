@@ -15,6 +15,7 @@ from brainkin.paths import Layout
 from brainkin.studies.study import Study
 
 Condition = Callable[[Study], bool]
+Caption = str | Callable[[Any], str]  # or made from the evidence, so that it speaks only of what is there
 # The report's parts, in order.
 ASKED, ANSWER, WHY, QUALITY, APPENDIX = "asked", "answer", "why", "quality", "appendix"
 
@@ -23,7 +24,7 @@ ASKED, ANSWER, WHY, QUALITY, APPENDIX = "asked", "answer", "why", "quality", "ap
 class Exhibit:
     make: Callable[[Any], Any]  # of a study's `Findings`, or of any `Evidence`
     title: str
-    caption: str
+    caption: Caption
     is_table: bool
     part: str = APPENDIX
     when: Condition = lambda _: True
@@ -46,17 +47,20 @@ class Exhibit:
         """For a phone. The papers' figures keep the papers' layout."""
         return not self.is_table and self.part != APPENDIX
 
+    def caption_for(self, found: Any) -> str:
+        return self.caption if isinstance(self.caption, str) else self.caption(found)
+
     def files(self, layout: Layout) -> list[Path]:
         if self.is_table:
             return [layout.table(self.name, suffix) for suffix in ("tsv", "tex")]
         return [layout.figure(self.name)] + [layout.narrow_figure(self.name)] * self.has_narrow_form
 
 
-def table(title: str, caption: str, **options: Any) -> Callable[[Callable[[Any], Any]], Exhibit]:
+def table(title: str, caption: Caption, **options: Any) -> Callable[[Callable[[Any], Any]], Exhibit]:
     return partial(Exhibit, title=title, caption=caption, is_table=True, **options)
 
 
-def figure(title: str, caption: str, **options: Any) -> Callable[[Callable[[Any], Any]], Exhibit]:
+def figure(title: str, caption: Caption, **options: Any) -> Callable[[Callable[[Any], Any]], Exhibit]:
     return partial(Exhibit, title=title, caption=caption, is_table=False, **options)
 
 

@@ -18,7 +18,8 @@ if TYPE_CHECKING:
     from brainkin.mri.images.volume import Volume
 
 KIND_TITLES = {"grey_matter": "Grey matter", "volume": "Local volume", "shift": "Local shift"}
-MOST_CLASSES_SHOWN = 4
+UNTESTED = "Not tested: the covariates leave nothing to compare"
+MOST_CLASSES_SHOWN, MOST_MAPS_SHOWN = 4, 9
 
 
 def _columns(template: Volume) -> tuple[int, float]:
@@ -30,9 +31,9 @@ def _columns(template: Volume) -> tuple[int, float]:
 
 @exhibit.figure(
     "Where the classes differ",
-    "Each class against the first, by t, only where p is at most 0.05 after correction for all voxels, maps and "
-    "classes by 1,000 permutations. Blue is less than in the first class, and red is more. A shift has no sign, and "
-    "is shown by its strongest direction. Slices pass through the peak, with the left on the left.",
+    "Each class against the first, by Welch's t, only where p is at most 0.05 after correction for all voxels, maps "
+    "and classes by 1,000 permutations. Blue is less than in the first class, and red is more. A shift has no sign, "
+    "and is shown by its strongest direction. Slices pass through the peak, with the left on the left.",
     part=exhibit.WHY,
     shows_template=True,
     when=exhibit.uses("maps"),
@@ -43,13 +44,13 @@ def group_differences(found: Findings) -> Figure:
     groups, template = found.group_maps, found.template
     shown = {
         (number, kind): _unsigned(groups.of_kind(number, kind, "significant"))
-        for number, kind in itertools.product(range(1, min(found.design.n_classes, MOST_CLASSES_SHOWN)), KIND_TITLES)
+        for number, kind in itertools.product(range(1, found.design.n_classes), KIND_TITLES)
     }
-    shown = {key: values for key, values in shown.items() if values.data.any()}
+    shown = dict([pair for pair in shown.items() if pair[1].data.any()][:MOST_MAPS_SHOWN])
     figure, grid = panels(max(len(shown), 1), *_columns(template))
     if not shown:
         draw_map(grid[0], template, replace(template, data=template.data * 0.0), template.centre(), 1)
-        grid[0].set_title("No difference survives the correction")
+        grid[0].set_title("No difference survives the correction" if groups.t.any() else UNTESTED)
     for axes, ((number, kind), values) in zip(grid, shown.items(), strict=False):
         image = draw_map(axes, template, values, peak_of(values), np.abs(values.data).max())
         axes.set_title(
@@ -76,6 +77,8 @@ def group_peaks(found: Findings) -> Sheet:
     groups, rows = found.group_maps, []
     for number, (kind, title) in itertools.product(range(1, found.design.n_classes), KIND_TITLES.items()):
         t, logp, significant = (_unsigned(groups.of_kind(number, kind, name)) for name in ("t", "logp", "significant"))
+        if not t.data.any():
+            continue
         peak = [*np.rint(peak_of(t)).astype(int), sheets.number(t.data.flat[np.abs(t.data).argmax()], 1)]
         extent = sheets.number(np.count_nonzero(significant.data) * t.voxel_volume / 1000, 1)
         rows.append([found.class_names[number], title, *peak, probability(10 ** -float(logp.data.max())), extent])

@@ -3,28 +3,34 @@
 from brainkin import __version__
 from brainkin.features.registry import feature_sets
 from brainkin.mri.preparation import description
+from brainkin.report import narrative
+from brainkin.report.evidence import Evidence
 from brainkin.report.findings import Findings
-from brainkin.wording import listed
+from brainkin.tables.cells import canonical
+from brainkin.wording import counted, listed, said
 
+MOST_VALUES = 8
 CITATIONS = {
     "DeLong et al. 1988": "DeLong ER, DeLong DM, Clarke-Pearson DL. Comparing the areas under two or more correlated "
-    "receiver operating characteristic curves: a nonparametric approach. Biometrics 1988; 44(3): 837–845."
+    "receiver operating characteristic curves: a nonparametric approach. Biometrics 1988; 44(3): 837–845.",
+    "Winkler et al. 2014": "Winkler AM, Ridgway GR, Webster MA, Smith SM, Nichols TE. Permutation inference for the "
+    "general linear model. NeuroImage 2014; 92: 381–397.",
 }
 
 
 def paragraph(found: Findings) -> str:
     """Its lines are on the data, the methods and the evaluation."""
     study, settings = found.study, found.settings
+    sentences = [selection(found)]
     if study.name == "mri":
         mri = settings.mri_section
-        sentences = [f"A sample of {mri.draw.per_class} people a class was drawn at random."] if mri.draw else []
+        sentences += [f"A sample of {mri.draw.per_class} people a class was drawn at random."] if mri.draw else []
         sentences += description.sentences(mri, found.scans)
         sentences += [sentence for name in study.feature_sets for sentence in feature_sets()[name].describe(settings)]
     elif study.name == "biomarkers":
-        sentences = [f"The study used {len(study.features)} features."]
+        sentences += [f"The study used {counted(len(study.features), 'feature')}."]
     else:
-        sentences = ["The study took the people who had both a scan and biomarkers."]
-    sentences.append(f"The classes were {listed(study.class_names)}.")
+        sentences += ["The study took the people who had both a scan and biomarkers."]
     if study.is_adjusted:
         sentences.append(
             f"Measurements were adjusted for {listed(settings.covariates)} by regression in each training set, "
@@ -38,21 +44,61 @@ def paragraph(found: Findings) -> str:
         "\n",
         f"Accuracy was estimated by stratified {study.folds}-fold cross-validation grouped by person{repeated}, with "
         f"seed {settings.seed}{' and the same folds for every method' if study.methods[1:] else ''}. "
-        "The 95% intervals are Wilson's, on an effective number of people that allows for visits, repeats and the "
-        "dependence between folds. For the AUC, that number follows from DeLong's variance (DeLong et al. 1988).",
-        f"The threshold for {settings.clinical.aim[1]:.0%} {settings.clinical.aim[0]} was set in each training set.",
+        "The 95% intervals of shares are Wilson's, on an effective number of people that allows for visits, repeats "
+        "and the dependence between folds. For the AUC, that number follows from DeLong's variance "
+        "(DeLong et al. 1988).",
     ]
-    if study.sites_left_out:
-        sentences.append("The analysis was repeated with each site left out of training in turn.")
+    if point := found.operating_point:
+        sentences.append(
+            f"A threshold for {settings.clinical.aim[1]:.0%} {settings.clinical.aim[0]} was set in each training set, "
+            f"and applied to its held-out people. The median, {point.threshold:.3f}, is that of the final model."
+        )
+    if found.summary[found.lead].leave_one_site_out:
+        sentences.append(f"The analysis was repeated with {_sites_left_out(found)} left out of training in turn.")
     if study.name == "mri" and "maps" in study.feature_sets:
         sentences.append(
-            "Each class was compared with the first on maps smoothed by 8 mm, by t-tests. The error rate "
-            "over all voxels and maps was held at 5% by 1,000 permutations of the largest t, and over classes by "
-            "Bonferroni's method."
+            "Each class was compared with the first on maps smoothed by 8 mm, by Welch's t. The error rate "
+            "over all voxels and maps was held at 5% by 1,000 permutations of the largest statistic (Winkler et al. "
+            "2014), which kept each class's own spread, and over classes by Bonferroni's method."
         )
     if any(summary.p_value for summary in found.summary.values()):
         sentences.append("Permutation tests shuffled classes between people, and repeated the folds and all selection.")
     return " ".join([*sentences, f"The analysis used brainkin {__version__}."])
+
+
+def selection(found: Evidence) -> str:
+    """The rules that chose the people, and how many rows they left."""
+    settings, design, names = (
+        found.settings,
+        found.design,
+        {found.study.role_columns.get(role) for role in ("id", "person")},
+    )
+    conditions = [*settings.select.items(), *(pair for join in settings.join for pair in join.select.items())]
+    rules = [
+        f"{name} was among {len(rule):,} listed values"
+        if isinstance(rule, list)
+        and (len(rule) > MOST_VALUES or canonical(name) in {canonical(own) for own in names if own})
+        else f"{name} was {narrative.allowed(rule)}"
+        for name, rule in conditions
+    ]
+    reasons, people = found.left_out, len(found.first_rows)
+    return said(
+        rules and f"Rows were selected in which {listed(rules)}.",
+        narrative.outcome(found),
+        reasons
+        and f"Of {len(design.ids) + reasons.total():,} rows, {reasons.total():,} were left out"
+        f" ({'; '.join(f'{count:,} {reason}' for reason, count in reasons.most_common())}).",
+        f"{people:,} people of the classes {listed(found.class_names)} were studied"
+        f"{f', in {len(design.ids):,} rows' if len(design.ids) > people else ''}.",
+    )
+
+
+def _sites_left_out(found: Findings) -> str:
+    groups, total = found.study.sites_left_out, len(set(found.design.site) - {""})
+    if len(groups) == total:
+        return "each site"
+    grouped = f", in {len(groups)} groups," if any(own[1:] for own in groups) else ""
+    return f"{sum(map(len, groups))} of the {total} sites{grouped}"
 
 
 def references(studies: list[Findings]) -> dict[str, str]:

@@ -1,19 +1,25 @@
 """The finding in plain words, and the cautions that go with it."""
 
+import itertools
+
 import numpy as np
 
 from brainkin import papers
-from brainkin.evaluation.confounds import Stratified
-from brainkin.evaluation.uncertainty import Difference, Interval
+from brainkin.cohort.classes import usual_name
+from brainkin.config.settings import Condition
+from brainkin.evaluation.confounds import Stratified, owed_to_age
+from brainkin.evaluation.estimates import pair_auc
+from brainkin.evaluation.uncertainty import Difference, Interval, Kind, estimate
+from brainkin.model.seen import SEEN
 from brainkin.report.evidence import Evidence
 from brainkin.report.findings import Findings
 from brainkin.report.sheets import number, percent, span
-from brainkin.wording import listed
+from brainkin.wording import counted, first_of, listed, said
 
 SIGNIFICANCE = 0.05
 FEW_PEOPLE = 20
 MOST_NAMED = 8
-INFLATED_AUC = 0.02
+MOST_PAIRS = 3
 # They help to define a clinical diagnosis, in ADNI and elsewhere.
 CIRCULAR = ("MMSE", "LDELTOTAL", "LIMMTOTAL", "CDRSB", "CDR", "CDGLOBAL")
 
@@ -21,10 +27,12 @@ CIRCULAR = ("MMSE", "LDELTOTAL", "LIMMTOTAL", "CDRSB", "CDR", "CDGLOBAL")
 def outcome(found: Evidence) -> str:
     """Which column is predicted, and how its values make the classes."""
     rules, column = found.settings.classes or {}, found.study.role_columns["class"]
-    codes = [
-        f"{name} is {listed(rule, 'or') if isinstance(rule, list) else rule}" for name, rule in rules.items() if rule
-    ]
+    codes = [f"{name} is {allowed(rule)}" for name, rule in rules.items() if rule]
     return f"The outcome is the column “{column}”" + (f", in which {listed(codes)}." if codes else ".")
+
+
+def allowed(rule: Condition) -> str:
+    return listed(rule, "or") if isinstance(rule, list) else str(rule)
 
 
 def question(found: Evidence) -> str:
@@ -32,51 +40,63 @@ def question(found: Evidence) -> str:
     biomarkers = listed(names) if 0 < len(names) <= MOST_NAMED else f"{len(names):,} biomarkers"
     inputs = {"mri": "a T1 scan", "biomarkers": biomarkers, "fused": f"a T1 scan, together with {biomarkers},"}
     adjusted = f" after adjusting for {listed(found.settings.covariates)}" if found.study.is_adjusted else ""
-    where = " in a cohort that the model has never seen" if found.is_external else ""
+    where = " in the validation cohort" if found.is_external else ""
     return f"Can {inputs[found.study.name]} tell {listed(found.class_names)} apart{adjusted}{where}?"
 
 
 def headline(found: Evidence) -> str:
     lead, people = found.summary[found.lead], "simulated people" if found.is_simulated else "people"
+    ends, names = lead.conditional_intervals, listed(list(lead.sensitivity))
+    is_clear = ends.balanced_accuracy[0] > found.chance and ends.auc[0] > 0.5 and (lead.p_value or 0) <= SIGNIFICANCE
+    verdict = f"told {names} apart with" if is_clear else f"did not clearly tell {names} apart. It had"
     return (
-        f"Among {lead.n:,} {people}, “{found.title(found.lead)}” told "
-        f"{listed(list(lead.sensitivity))} apart with a balanced accuracy of {percent(lead.balanced_accuracy)}% "
-        f"(95% interval {span(lead.conditional_intervals.balanced_accuracy)}), and an AUC of "
-        f"{number(lead.auc, 2, lead.conditional_intervals.auc)}. "
-        f"Guessing would give {percent(1 / found.design.n_classes)}% and 0.50."
+        f"Among {lead.n:,} {people}, “{found.title(found.lead)}” {verdict} a balanced accuracy of "
+        f"{percent(lead.balanced_accuracy)}% (95% interval {span(ends.balanced_accuracy)}), and an AUC of "
+        f"{number(lead.auc, 2, ends.auc)}. Guessing would give {percent(found.chance)}% and 0.50."
+        f"{_pairs_not_told_apart(found) if is_clear else ''}"
     )
+
+
+def _pairs_not_told_apart(found: Evidence) -> str:
+    """Among three classes or more, one that stands out can carry the whole figure."""
+    own, names = found.out_of_fold(found.lead), found.class_names
+    pairs = list(itertools.combinations(np.unique(own.true).tolist(), 2))
+    aucs = {pair: estimate(pair_auc(own, *pair), own, Kind.AUC) for pair in pairs if len(pairs) > 1}
+    unclear = [f"{names[a]} from {names[b]}" for (a, b), auc in aucs.items() if auc and auc.interval[0] <= 0.5]
+    return f" It did not clearly tell {listed(first_of(unclear, MOST_PAIRS, 'pairs'), 'or')}." if unclear else ""
 
 
 def confounds(found: Evidence) -> list[str]:
     """What a reader must know before believing the headline."""
-    lead, design, said = found.summary[found.lead], found.design, []
-    if (p := found.class_difference(design.site)) < SIGNIFICANCE:
-        within = (
-            f"Within sites, {_figures(lead.within_site)}"
-            if lead.within_site
-            else "No site has more than one class, so the two cannot be told apart"
+    lead, design, roles, sentences = found.summary[found.lead], found.design, found.study.role_columns, []
+    if seen := found.left_out[SEEN]:
+        sentences.append(
+            f"Left out: {counted(seen, 'row')} matching training people far beyond chance. "
+            "The cohorts overlap, so others may be in both too, from another visit."
         )
-        said.append(f"Site predicts the class ({_p(p)}), so the headline may measure site. {within}.{_unseen(found)}")
-    roles = found.study.role_columns
+    if roles.get("site") != roles["class"] and (p := found.class_difference(design.site)) < SIGNIFICANCE:
+        within = _within_sites(found) or "No site has more than one class, so site and class cannot be told apart."
+        sentences.append(f"Site predicts the class ({_p(p)}), so the headline may measure site. {within}")
     if roles.get("age") != roles["class"] and (p := found.class_difference(design.age)) < SIGNIFICANCE:
         if not lead.like_age:
-            said.append(f"The classes do not overlap in age ({_p(p)}), so the headline may measure nothing but age.")
-        elif lead.auc - lead.like_age.auc > INFLATED_AUC:
-            said.append(
-                f"The classes differ in age ({_p(p)}), and that inflates the headline. "
-                f"At like age, {_figures(lead.like_age)}."
-            )
+            more = ". They overlap too little to be compared at like age, so the headline may measure nothing but age."
         else:
-            said.append(
-                f"The classes differ in age ({_p(p)}), but that does not raise the headline. "
-                f"At like age, {_figures(lead.like_age)}."
+            is_inflated = owed_to_age(found.out_of_fold(found.lead)).interval[0] > 0
+            more = ", and that inflates the headline" * is_inflated
+            more += (
+                f". Among the {lead.like_age.n:,} people who can be compared at like age, {_figures(lead.like_age)}."
             )
-    return said
+        sentences.append(f"The classes differ in age ({_p(p)}){more}")
+    return sentences
 
 
-def _unseen(found: Evidence) -> str:
-    figures = found.summary[found.lead].leave_one_site_out
-    return f" With one site left out of training, {_figures(figures)}." if figures else ""
+def _within_sites(found: Evidence) -> str:
+    lead = found.summary[found.lead]
+    if not (own := lead.within_site):
+        return ""
+    where = "Within sites" if own.strata > 1 else f"In the one site with more than one class, of {own.n:,} people"
+    unseen = lead.leave_one_site_out
+    return said(f"{where}, {_figures(own)}.", unseen and f"With one site left out of training, {_figures(unseen)}.")
 
 
 def _figures(own: Stratified) -> str:
@@ -100,7 +120,7 @@ def conclusions(found: Evidence) -> list[str]:
     elif not found.is_external:
         sentences.append("It was not tested against chance; the permutations setting runs that test.")
     if lead.within_site and not found.class_difference(found.design.site) < SIGNIFICANCE:
-        sentences.append(f"Within sites, {_figures(lead.within_site)}.{_unseen(found)}")
+        sentences.append(_within_sites(found))
     if {"sso", "knn"} <= set(found.summary):
         gap = found.summary["sso"].differences["knn"]
         verdict = _by_sign(gap.interval, "Diffusion helped", "Diffusion did not clearly help", "Diffusion did harm")
@@ -113,7 +133,7 @@ def conclusions(found: Evidence) -> list[str]:
     if added := lead.added_value:
         verdict = _by_sign(added.gain.auc.interval, "raised", "did not clearly raise", "lowered")
         before, gain = found.summary[added.baseline].auc, number(added.gain.auc.value, 2, added.gain.auc.interval, "+")
-        covariates = listed(found.settings.covariates or ["age", "sex"])
+        covariates = listed(found.study.baseline_columns)
         sentences.append(
             f"Added to {covariates}, the measurements {verdict} the AUC: "
             f"from {before:.2f} to {added.together.auc:.2f}, or {gain}."
@@ -126,10 +146,11 @@ def cautions(found: Evidence) -> list[str]:
     if roles.get("sex") != roles["class"] and (p := found.class_difference(design.sex)) < SIGNIFICANCE:
         flags.append(f"The classes differ in sex ({_p(p)}), so part of the result may measure sex.")
     if (smallest := min(len(set(design.people[design.classes == c])) for c in set(design.classes))) < FEW_PEOPLE:
-        flags.append(f"The smallest class has {smallest} people, so every figure is rough.")
+        flags.append(f"The smallest class has {counted(smallest, 'person', 'people')}, so every figure is rough.")
     names = found.panels[-1].names if found.study.name != "mri" else []
     if circular := [name for name in names if papers.usual_biomarker(name) in CIRCULAR]:
-        flags.append(f"Clinicians use {listed(circular)} to make the diagnosis, so the result is partly circular.")
+        follows = "so" if any(map(usual_name, found.class_names)) else "so if the classes are diagnoses,"
+        flags.append(f"Clinicians use {listed(circular)} to make a diagnosis, {follows} the result is partly circular.")
     return flags + (_imaging_cautions(found) if isinstance(found, Findings) and found.study.name == "mri" else [])
 
 

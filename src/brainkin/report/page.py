@@ -5,19 +5,18 @@ from dataclasses import astuple, dataclass, field
 from typing import Any
 
 from brainkin.cohort.people import kind_of_reason
-from brainkin.evaluation.design import Design
 from brainkin.paths import Layout
 from brainkin.report import narrative
 from brainkin.report.evidence import Evidence
 from brainkin.report.exhibit import APPENDIX, Exhibit
+from brainkin.report.person_list import PersonList
 from brainkin.report.rendering import data_address, render
 from brainkin.report.sheets import Sheet, write_sheet
-from brainkin.wording import first_of, listed
+from brainkin.wording import listed
 
 # Longer lists are left to the TSV files, so that the page stays quick to open.
 MOST_ROWS = 2_000
 LONG_TABLE = 20
-NEIGHBOURS_SHOWN = 30
 
 
 @dataclass(frozen=True)
@@ -26,7 +25,7 @@ class StudyPart:
 
     found: Evidence
     exhibits: list[Exhibit]
-    people: Sheet
+    people: PersonList
     methods: str
     scans: list[dict[str, Any]] = field(default_factory=list)
     cautions: list[str] = field(default_factory=list)
@@ -64,18 +63,6 @@ def first_lines(studies: list[Evidence]) -> list[str]:
     ]
 
 
-def people_sheet(rows: list[tuple[str, str, str, float, str]]) -> Sheet:
-    header = ["Id", "True class", "Predicted", "Share, %", "Who counted most"]
-    return Sheet(header, [[*row[:3], round(100 * row[3]), row[4]] for row in sorted(rows)])
-
-
-def named_voters(training: Design, neighbours: list[int], weights: list[float]) -> str:
-    ids, classes = training.ids, training.class_names[training.classes[neighbours]]
-    parts = [f", {weight:.1%}" for weight in weights] or [""] * len(neighbours)
-    named = [f"{ids[row]} ({name}{part})" for row, name, part in zip(neighbours, classes, parts, strict=True)]
-    return ", ".join(first_of(named, NEIGHBOURS_SHOWN))
-
-
 def _study(part: StudyPart, figures: Layout, new: Layout, *, is_first: bool) -> dict[str, Any]:
     found = part.found
     shown = [_exhibit(found, exhibit, figures, new) for exhibit in part.exhibits]
@@ -100,13 +87,14 @@ def _study(part: StudyPart, figures: Layout, new: Layout, *, is_first: bool) -> 
 def _exhibit(found: Evidence, exhibit: Exhibit, figures: Layout, new: Layout) -> dict[str, Any]:
     content: Sheet | list[str]
     if exhibit.is_table:
-        write_sheet(new, exhibit, content := exhibit.make(found), found.is_simulated)
+        write_sheet(new, exhibit, content := exhibit.make(found), exhibit.caption_for(found), found.is_simulated)
         content = content.without_empty_columns()
     else:
         content = [data_address("image/svg+xml", path.read_bytes()) for path in exhibit.files(figures)]
     return {
         "exhibit": exhibit,
         "content": content,
+        "caption": exhibit.caption_for(found),
         "is_folded": exhibit.is_folded or (isinstance(content, Sheet) and len(content.rows) > LONG_TABLE),
         "is_private": exhibit.shows_people or (exhibit.shows_template and not found.settings.mri_section.uses_mni),
     }
@@ -114,9 +102,8 @@ def _exhibit(found: Evidence, exhibit: Exhibit, figures: Layout, new: Layout) ->
 
 def _flow(found: Evidence) -> dict[str, Any]:
     """From everyone who was listed to those who were studied."""
-    design, studied = found.design, set(found.design.ids.tolist())
-    reasons = Counter(kind_of_reason(row.reason) for row in found.excluded if row.id not in studied)
-    partly = Counter(kind_of_reason(row.reason) for row in found.excluded if row.id in studied)
+    design, reasons = found.design, found.left_out
+    partly = Counter(kind_of_reason(row.reason) for row in found.excluded if row.is_from_one_method)
     return {
         "listed": len(design.ids) + reasons.total(),
         "left_out": reasons.most_common(),

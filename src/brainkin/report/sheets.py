@@ -106,9 +106,9 @@ def probability(p: float | None) -> str:
     return "" if p is None or math.isnan(p) else Shown("< 0.001" if p < 0.001 else f"{p:.3f}", {"": p})
 
 
-def write_sheet(layout: Layout, exhibit: Exhibit, sheet: Sheet, is_simulated: bool) -> None:
+def write_sheet(layout: Layout, exhibit: Exhibit, sheet: Sheet, caption: str, is_simulated: bool) -> None:
     write_tsv(layout.table(exhibit.name, "tsv"), *vars(sheet.plain()).values(), simulated=is_simulated)
-    caption = f"{exhibit.title}. {exhibit.caption}"
+    caption = f"{exhibit.title}. {caption}"
     lines = [
         r"\begin{table}",
         r"\centering\footnotesize\setlength{\tabcolsep}{5pt}",

@@ -11,9 +11,9 @@ from brainkin.paths import Layout
 from brainkin.report import methods_text
 from brainkin.report.catalogue import exhibits
 from brainkin.report.findings import Findings
-from brainkin.report.page import StudyPart, first_lines, named_voters, people_sheet, write_pages
+from brainkin.report.page import StudyPart, first_lines, write_pages
+from brainkin.report.person_list import person_list
 from brainkin.report.rendering import data_address
-from brainkin.report.sheets import Sheet
 from brainkin.results.stored import Stored
 
 MOST_PICTURES = 300
@@ -25,7 +25,7 @@ def write_report(stored: Stored, new: Layout) -> None:
         StudyPart(
             found,
             [exhibit for exhibit in exhibits(stored.plan) if exhibit.study == found.study.name],
-            _people(found),
+            person_list(found, found.design),
             methods_text.paragraph(found),
             _scans(found) if found.study.name == "mri" else [],
         )
@@ -33,17 +33,6 @@ def write_report(stored: Stored, new: Layout) -> None:
     ]
     write_pages(parts, stored.layout, new, stored.roster.notes, methods_text.references(findings))
     write_text(stored.layout.first_lines, "\n".join(first_lines(list(findings))))
-
-
-def _people(found: Findings) -> Sheet:
-    design, names, rows = found.design, found.class_names, []
-    for fold in found.out_of_fold(found.lead).by_repeat()[0].folds:
-        for at, (row, called) in enumerate(zip(fold.rows, fold.votes.predicted, strict=True)):
-            voters = named_voters(design, fold.votes.neighbours[at], fold.votes.weights_of(at))
-            rows.append(
-                (str(design.ids[row]), names[design.classes[row]], names[called], fold.votes.shares[at][called], voters)
-            )
-    return people_sheet(rows)
 
 
 def _scans(found: Findings) -> list[dict[str, Any]]:

@@ -4,25 +4,32 @@ import uuid
 from dataclasses import astuple
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from brainkin import __version__
 from brainkin.errors import InputError
-from brainkin.evaluation.out_of_fold import OutOfFold
+from brainkin.evaluation.out_of_fold import OutOfFold, Performance
+from brainkin.evaluation.uncertainty import Intervals
 from brainkin.features.panel import Panel
 from brainkin.files import write_json, write_tsv
 from brainkin.model.predictions import as_table
 from brainkin.model.validation import Validation
 from brainkin.paths import RESULTS, Layout
-from brainkin.report import cohort_shift
+from brainkin.report import cohort_shift, exhibit, methods_text
 from brainkin.report.catalogue import EVIDENCE, those_for
 from brainkin.report.evidence import Evidence
-from brainkin.report.page import StudyPart, first_lines, named_voters, people_sheet, write_pages
+from brainkin.report.evidence_tables import clinical_cells
+from brainkin.report.exhibit import ANSWER
+from brainkin.report.page import StudyPart, first_lines, write_pages
+from brainkin.report.person_list import person_list
 from brainkin.report.saving import write_figure
+from brainkin.report.sheets import Sheet, number, percent
 from brainkin.results import claiming
 from brainkin.results.manifest import Manifest
 from brainkin.results.publishing import publishing
+from brainkin.wording import said
 
 
 class Validated(Evidence):
@@ -88,28 +95,50 @@ def _write_predictions(validation: Validation, path: Path) -> None:
 
 
 def _part(found: Validated, new: Layout) -> StudyPart:
-    exhibits = those_for(found.study, [*EVIDENCE, cohort_shift.shift, cohort_shift.cohorts])
-    for exhibit in exhibits:
-        if not exhibit.is_table:
-            write_figure(exhibit, found, new)
-    people = [
-        (
-            row.id,
-            found.class_names[number],
-            row.predicted,
-            max(row.shares),
-            named_voters(found.training, row.neighbours, row.weights),
-        )
-        for row, number in zip(found.own.rows, found.design.classes, strict=True)
-    ]
+    exhibits = those_for(found.study, [beside_cross_validation, *EVIDENCE, cohort_shift.shift, cohort_shift.cohorts])
+    for own in exhibits:
+        if not own.is_table:
+            write_figure(own, found, new)
     model = found.validation.model
-    inside = model.studies[found.study.name].cross_validated
-    methods = (
-        f"The model “{found.title(found.lead)}” was trained on {inside.n:,} people with brainkin "
-        f"{model.description.brainkin}, where cross-validation gave a balanced accuracy of "
-        f"{inside.balanced_accuracy:.1%} and an AUC of {inside.auc:.2f}. It was applied unchanged, and at the "
-        "threshold set in training, to each person alone. Nobody was recognised as a training person. The 95% "
-        "intervals are Wilson's, on an effective number of people that allows for visits. "
-        f"The validation used brainkin {__version__}."
+    methods = said(
+        methods_text.selection(found),
+        f"The model “{found.title(found.lead)}” was trained on {model.studies[found.study.name].cross_validated.n:,} "
+        f"people with brainkin {model.description.brainkin}. It was applied unchanged to each person alone.",
+        found.settings.confirmed.different_people == "all"
+        and "The people were declared to differ from the training people, so no likeness between them was looked for.",
+        found.operating_point and f"The threshold was the model's own, {found.operating_point.threshold:.3f}.",
+        "The 95% intervals are Wilson's, on an effective number of people that allows for visits.",
+        f"The validation used brainkin {__version__}.",
     )
-    return StudyPart(found, exhibits, people_sheet(people), methods, cautions=cohort_shift.cautions(found))
+    return StudyPart(
+        found, exhibits, person_list(found, found.training), methods, cautions=cohort_shift.cautions(found)
+    )
+
+
+@exhibit.table(
+    "Beside cross-validation",
+    "Each figure in this cohort, and as the model's own study estimated it, with 95% intervals. The sensitivity and "
+    "specificity of a class are those of the likeliest class. Predictive values move with the prevalence.",
+    part=ANSWER,
+)
+def beside_cross_validation(found: Validated) -> Sheet:
+    own, fitted = found.summary[found.lead], found.validation.model.studies[found.study.name]
+    here = _cells(own, own.conditional_intervals) | clinical_cells(own.clinical)
+    there = _cells(fitted.cross_validated, fitted.intervals) | clinical_cells(fitted.clinical)
+    return Sheet(
+        ["Figure", "This cohort", "Cross-validation"],
+        [[name, cell, there.get(name, "")] for name, cell in here.items()],
+    )
+
+
+def _cells(figures: Performance, ends: Intervals | None) -> dict[str, Any]:
+    """A model from before 0.4.0 holds no intervals."""
+    cells = {
+        "People": figures.n,
+        "Balanced accuracy, %": percent(figures.balanced_accuracy, ends.balanced_accuracy if ends else None),
+        "AUC": number(figures.auc, 2, ends.auc if ends else None),
+    }
+    for rate in ("sensitivity", "specificity"):
+        for name, value in getattr(figures, rate).items():
+            cells[f"{rate.capitalize()} for {name}, %"] = percent(value, getattr(ends, rate)[name] if ends else None)
+    return cells

@@ -87,7 +87,8 @@ def enrol(
         if is_default and size_problems(method, usable) and not size_problems(method, cohort)
     ]
     chosen = [method for method in chosen if method not in unfit]
-    baseline = _baseline(settings, cohort) if chosen else None
+    baseline_columns = settings.covariates or _demographics(cohort)
+    baseline = None if not (chosen and baseline_columns) else "covariates" if settings.covariates else "age_sex"
     chosen += [baseline] if baseline else []
     least = max([2, *(count for method in chosen for count in known[method].least_people(settings).values())])
     study = Study(
@@ -105,6 +106,7 @@ def enrol(
         role_columns=cohort.role_columns,
         n_numbers=panels["biomarkers"].levels.count("") if "biomarkers" in panels else 0,
         baseline=baseline,
+        baseline_columns=baseline_columns,
         sites_left_out=sites_to_leave_out(cohort, least),
         positive=_positive(settings, cohort, problems),
     )
@@ -119,12 +121,14 @@ def enrol(
     return Enrolment(cohort, study, excluded, notes)
 
 
-def _baseline(settings: Settings, cohort: Cohort) -> str | None:
-    if settings.covariates:
-        return "covariates"
-    columns = cohort.role_columns
+def _demographics(cohort: Cohort) -> list[str]:
+    """Those of age and sex in which the people differ; or neither, if one is the class."""
+    columns, known = (
+        cohort.role_columns,
+        {"age": cohort.age[np.isfinite(cohort.age)], "sex": cohort.sex[cohort.sex != ""]},
+    )
     is_the_class = columns.get("class") in (columns.get("age"), columns.get("sex"))
-    return "age_sex" if (np.isfinite(cohort.age).any() or (cohort.sex != "").any()) and not is_the_class else None
+    return [name for name, values in known.items() if len(set(values)) > 1 and not is_the_class]
 
 
 def _positive(settings: Settings, cohort: Cohort, problems: Problems) -> list[int]:

@@ -1,5 +1,6 @@
 """Everything that a config names, once it has passed every check. The tables are not read again."""
 
+import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -23,6 +24,11 @@ class Exclusion:
     id: str
     study: str
     reason: str
+
+    @property
+    def is_from_one_method(self) -> bool:
+        """The row is still in the study."""
+        return bool(re.fullmatch(r"missing .* \(\w+ only\)", self.reason, re.DOTALL))
 
 
 @dataclass(frozen=True)

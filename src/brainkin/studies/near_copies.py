@@ -105,7 +105,7 @@ def _neighbours(scores: np.ndarray, people: np.ndarray, rows: np.ndarray, k: int
 
 def _chance_of_agreeing(values: np.ndarray, first: np.ndarray, second: np.ndarray) -> np.ndarray:
     """By column, the share of people who are as close to the first row as the second is; then Fisher's method."""
-    columns, own_spreads = _informative_columns(values)
+    columns, own_spreads = informative_columns(values)
     shares = np.ones((len(first), len(columns)))
     for at, (column, own_spread) in enumerate(zip(values.T[columns], own_spreads, strict=True)):
         known = np.sort(column[np.isfinite(column)])
@@ -128,7 +128,7 @@ def _chance_of_agreeing(values: np.ndarray, first: np.ndarray, second: np.ndarra
     )
 
 
-def _informative_columns(values: np.ndarray) -> tuple[list[int], list[float]]:
+def informative_columns(values: np.ndarray) -> tuple[list[int], list[float]]:
     """Not a total, a ratio or a rescaling of others. Each comes with the share of its spread that is its own."""
     filled = np.where(np.isfinite(values), values, np.nanmedian(values, axis=0))
     levels, ranks = [], []

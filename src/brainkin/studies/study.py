@@ -1,6 +1,6 @@
 """One study, once it has passed every check: some people, and the methods that are run on them."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -16,6 +16,7 @@ from brainkin.methods.method import Method
 from brainkin.methods.registry import find_method
 from brainkin.paths import slug
 from brainkin.studies.subsets import resolve_subset
+from brainkin.wording import listed
 
 RANKED = "smote_knn"  # the method whose paper ranks every subset of features
 
@@ -36,6 +37,7 @@ class Study:
     class_names: list[str]
     role_columns: dict[str, str]
     baseline: str | None = None  # the method that uses only the covariates, or age and sex
+    baseline_columns: list[str] = field(default_factory=list)  # those that it has
     sites_left_out: list[list[str]] = field(default_factory=list)  # for each further fold
     positive: list[int]  # the classes that count as a yes in the clinical figures
 
@@ -44,7 +46,12 @@ class Study:
         return self.method(self.methods[0])
 
     def method(self, name: str) -> Method:
-        return find_method(self.name, name)
+        method = find_method(self.name, name)
+        return (
+            replace(method, title=listed(self.baseline_columns).capitalize())
+            if name == self.baseline == "age_sex"
+            else method
+        )
 
     @property
     def is_adjusted(self) -> bool:

@@ -9,7 +9,8 @@ import nibabel as nib
 import numpy as np
 from nibabel.affines import apply_affine, voxel_sizes
 from nibabel.filebasedimages import ImageFileError
-from nibabel.freesurfer.mghformat import MGHError
+from nibabel.freesurfer.mghformat import MGHError, header_dtype
+from nibabel.openers import ImageOpener
 from nibabel.spatialimages import HeaderDataError
 from scipy import ndimage
 
@@ -100,6 +101,16 @@ def _check_header(path: Path, image: Any) -> None:
         raise InputError(f"{path} has an invalid voxel-to-world matrix. Convert it again from the original scan.")
     if isinstance(image, nib.Nifti1Pair):
         _check_forms(path, image)
+    elif not _has_mgh_orientation(path):
+        raise InputError(
+            f"{path} has no valid orientation, so its left side is unknown. Convert it again from the original scan."
+        )
+
+
+def _has_mgh_orientation(path: Path) -> bool:
+    """From the file itself, since nibabel puts a default in the place of a missing one, and marks that as good."""
+    with ImageOpener(str(path)) as file:
+        return bool(np.frombuffer(file.read(header_dtype.itemsize), header_dtype)["goodRASFlag"][0] > 0)
 
 
 def _check_forms(path: Path, image: Any) -> None:

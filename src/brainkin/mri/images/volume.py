@@ -87,9 +87,17 @@ class Volume:
             data = ndimage.gaussian_filter(data, blur, mode=mode.removeprefix("grid-"), truncate=3)
         return Volume(on_grid(data, np.linalg.inv(self.affine) @ affine, shape, mode), affine)
 
-    def save(self, path: Path) -> None:
+    def nifti(self, *, is_mni: bool = False) -> nib.Nifti1Image:
+        image = nib.Nifti1Image(self.data, self.affine)
+        image.header.set_xyzt_units("mm")
+        if is_mni:
+            image.set_sform(self.affine, "mni")
+            image.set_qform(self.affine, "mni")
+        return image
+
+    def save(self, path: Path, *, is_mni: bool = False) -> None:
         with atomic(path) as partial:
-            nib.save(nib.Nifti1Image(self.data, self.affine), partial)
+            nib.save(self.nifti(is_mni=is_mni), partial)
 
 
 def translation(offset: Any) -> np.ndarray:

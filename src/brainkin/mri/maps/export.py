@@ -20,7 +20,7 @@ def likeness_image(likeness: np.ndarray, space: Space) -> Volume:
     return Volume(data, space.affine(place_side(space.voxel_size)))
 
 
-def save_likeness(folder: Path, by_id: dict[str, np.ndarray], space: Space) -> None:
-    template_image(space).save(folder / "template.nii.gz")
+def save_likeness(folder: Path, by_id: dict[str, np.ndarray], space: Space, *, is_mni: bool) -> None:
+    template_image(space).save(folder / "template.nii.gz", is_mni=is_mni)
     for name, own in by_id.items():
-        likeness_image(own, space).save(folder / f"{slug(name)}_likeness.nii.gz")
+        likeness_image(own, space).save(folder / f"{slug(name)}_likeness.nii.gz", is_mni=is_mni)

@@ -1,0 +1,62 @@
+"""What the options that pass through to Snakemake mean. Its own parser knows every spelling."""
+
+import io
+from argparse import Namespace
+from contextlib import redirect_stderr
+from dataclasses import dataclass
+from pathlib import Path
+
+from brainkin.errors import InputError
+from brainkin.paths import bundled
+
+# Their whole point is what Snakemake says.
+SHOWING = ("lint", "summary", "detailed_summary", "list_rules", "printshellcmds")
+
+
+@dataclass(frozen=True)
+class Options:
+    words: list[str]
+    is_dry: bool = False
+    shows: bool = False
+
+    @classmethod
+    def of(cls, given: list[str]) -> Options:
+        if not any(word.startswith("-") for word in given):  # Snakemake is slow to load.
+            return cls(given)
+        words = _with_our_profiles(given)
+        parsed = _parsed(words)
+        is_dry = parsed.dryrun or parsed.executor == "dryrun"
+        # Left alone, Snakemake's own report would show whatever is there, however old.
+        more = ["--dry-run"] * is_dry + ["--report-after-run"] * bool(parsed.report and not is_dry)
+        return cls([*more, *words], is_dry, is_dry or any(getattr(parsed, name) for name in SHOWING))
+
+
+def names_the_dry_executor(words: list[str]) -> bool:
+    return any("dryrun" in word for word in words) and _parsed(words).executor == "dryrun"
+
+
+def _parsed(words: list[str]) -> Namespace:
+    """With what the profiles add."""
+    from snakemake.cli import parse_args
+
+    with redirect_stderr(io.StringIO()) as complaints:
+        try:
+            return parse_args(["--workflow-profile", "none", *words])[1]
+        except SystemExit as stop:
+            if not stop.code:  # It has shown its help or its version.
+                raise
+            raise InputError(complaints.getvalue().strip().rpartition("\n")[2]) from None
+
+
+def _with_our_profiles(words: list[str]) -> list[str]:
+    """A profile that Snakemake does not find among the user's own may be one of ours, such as `slurm`."""
+    from snakemake.cli import get_profile_dir
+
+    found = []
+    for before, word in zip(["", *words], words, strict=False):
+        option, equals, name = word.rpartition("=")
+        is_ours = name == Path(name).name and (bundled("profiles") / name / "config.yaml").exists()
+        if (option if equals else before) == "--profile" and is_ours and not get_profile_dir(name):
+            word = f"{option}{equals}{bundled('profiles') / name}"
+        found.append(word)
+    return found
