@@ -81,7 +81,9 @@ class Grader:
         splits = validation_splits(known.people, known.classes, self.seed)
         parts = self._refitted_parts(splits[: len(splits) // 2]) if self.adjustment else self._inner_parts(splits)
         fits = (self._fitted(own, is_focal) for own, is_focal in zip(parts, WEIGHTINGS, strict=True))
-        grading, scores = max(fits, key=lambda fit: _log_likelihood(*fit, known) - FOCAL_PENALTY * fit[0].is_focal)
+        grading, scores = max(
+            fits, key=lambda fit: _log_likelihood(fit[0], fit[1], known) - FOCAL_PENALTY * fit[0].is_focal
+        )
         everyones, others = (
             np.empty((len(self.train), known.n_classes)),
             np.setdiff1d(np.arange(len(self.train)), self.library),
