@@ -7,7 +7,7 @@ import numpy as np
 from brainkin.evaluation import estimates
 from brainkin.evaluation.headline import LEAST_SHARE
 from brainkin.evaluation.out_of_fold import OutOfFold
-from brainkin.evaluation.uncertainty import Estimate, Interval, Kind, estimate, interval, normal_interval
+from brainkin.evaluation.uncertainty import Estimate, Interval, Kind, estimate, interval, normal_interval, with_leaning
 
 BINS = 5
 
@@ -33,7 +33,7 @@ def calibration(found: OutOfFold, risks: np.ndarray, is_positive: np.ndarray) ->
         estimate(estimates.share_of(found, is_positive, bins == at), found, Kind.AMONG_LIKE_SCORES)
         for at in np.unique(bins)
     )
-    brier = estimates.share_of(found, (risks - is_positive) ** 2, np.ones(len(risks), bool))
+    brier = estimates.share_of(found, losses := (risks - is_positive) ** 2, np.ones(len(risks), bool))
     assert brier
     intercept, of_intercept = _logistic_fit(ones, is_positive, logits)
     slope, of_slope = _logistic_fit(np.column_stack([ones, logits]), is_positive, 0 * logits)
@@ -43,15 +43,14 @@ def calibration(found: OutOfFold, risks: np.ndarray, is_positive: np.ndarray) ->
         sides = is_positive * (not found.is_external) * 1
         return np.bincount(people, parts - (np.bincount(sides, parts) / np.bincount(sides))[sides])
 
+    brier = replace(brier, influence=by_person(losses / len(risks)))
     return Calibration(
         brier=brier.value,
         intercept=intercept,
         slope=slope,
         predicted=[float(risks[bins == at].mean()) for at in np.unique(bins)],
         observed=[own for own in observed if own],
-        brier_interval=interval(
-            replace(brier, influence=by_person((risks - is_positive) ** 2 / len(risks))), found, Kind.BRIER
-        ),
+        brier_interval=interval(with_leaning(brier, found, (risks - is_positive.mean()) ** 2), found, Kind.BRIER),
         intercept_interval=normal_interval(intercept, by_person(of_intercept), found, Kind.SLOPE)
         if found.is_external
         else None,

@@ -77,13 +77,23 @@ def _operating_point(found: OutOfFold, outcome: Outcome) -> OperatingPoint | Non
         estimates.share_of(found, ~is_called, ~is_positive),
     )
     assert caught and cleared
-    rates = [(share.value, effective_people(share, found, Kind.AT_THRESHOLD)) for share in (caught, cleared)]
-    if not found.is_external:
-        aimed = int(outcome.aim[0] == "specificity")
-        rates[1 - aimed] = _with_the_thresholds_error(*rates[1 - aimed], outcome.aim[1], rates[aimed][1])
-    (sick, well), prevalence = rates, outcome.prevalence or float(is_positive.mean())
-    sensitivity, specificity = (Estimate(rate[0], wilson_interval(*rate)) for rate in rates)
-    ppv, npv = _predictive_value(*sick, *well, prevalence), _predictive_value(*well, *sick, 1 - prevalence)
+    aimed, prevalence = int(outcome.aim[0] == "specificity"), outcome.prevalence or float(is_positive.mean())
+
+    def rates(kind: Kind) -> list[tuple[float, float]]:
+        """The sensitivity and the specificity, each with its effective number of people."""
+        both = [(share.value, effective_people(share, found, kind)) for share in (caught, cleared)]
+        if not found.is_external:
+            both[1 - aimed] = _with_the_thresholds_error(*both[1 - aimed], outcome.aim[1], both[aimed][1])
+        return both
+
+    def at(side: int) -> tuple[Estimate, Estimate]:
+        """A rate, and the predictive value that its misses decide: the NPV for the sensitivity."""
+        rate = rates(Kind.AIMED_RATE if side == aimed else Kind.OTHER_RATE)[side]
+        both = rates(Kind.AIMED_PREDICTIVE_VALUE if side == aimed else Kind.OTHER_PREDICTIVE_VALUE)
+        value = _predictive_value(*both[1 - side], *both[side], prevalence if side else 1 - prevalence)
+        return Estimate(rate[0], wilson_interval(*rate)), value
+
+    (sensitivity, npv), (specificity, ppv) = at(0), at(1)
     return OperatingPoint(dict([outcome.aim]), float(np.median(cuts)), sensitivity, specificity, prevalence, ppv, npv)
 
 

@@ -13,7 +13,7 @@ from brainkin.evaluation.permutations import p_value
 from brainkin.evaluation.uncertainty import Difference, Estimate, Kind
 
 ALL = "all"  # the subset that holds every feature
-RELIANCE_SHIFT = 1.0
+RELIANCE_SHIFT = 1.3  # fitted on simulated cohorts
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -109,16 +109,9 @@ def _importance(found: OutOfFold) -> dict[str, Estimate] | None:
         rises[name] = estimates.mean_of_cells(scored, values, scored.true, np.ones(found.design.n_classes))
     each = {name: rise for name, rise in rises.items() if rise}
     # Other training people would share the reliance out differently, which no one fit's errors show.
-    shift = (
-        RELIANCE_SHIFT
-        * max((abs(rise.value) for rise in each.values()), default=0)
-        / math.sqrt(len(set(found.design.people)))
-    )
-    ranged = {
-        name: Estimate(
-            rise.value,
-            uncertainty.normal_interval(rise.value, np.append(rise.influence, shift), found, Kind.IMPORTANCE),
-        )
-        for name, rise in each.items()
-    }
-    return dict(sorted(ranged.items(), key=lambda pair: -pair[1].value)) or None
+    largest, ranged = max((abs(rise.value) for rise in each.values()), default=0), {}
+    shift = RELIANCE_SHIFT * largest / math.sqrt(len(set(found.design.people)))
+    for name, rise in sorted(each.items(), key=lambda pair: -pair[1].value):
+        ends = uncertainty.normal_interval(rise.value, np.append(rise.influence, shift), found, Kind.IMPORTANCE)
+        ranged[name] = Estimate(rise.value, ends)
+    return ranged or None

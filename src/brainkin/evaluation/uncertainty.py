@@ -2,11 +2,11 @@
 
 Most are Wilson's interval on an effective number of people. That number allows for visits and repeats, by how much the
 people's scores vary. It also allows for the folds' sharing their training people, which makes the scores depend on each
-other: most near chance, and more so for a method that tunes itself. benchmarks/calibration.py measures the coverage.
+other, most of all near chance. benchmarks/calibration.py measures the coverage.
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum
 from statistics import NormalDist
 
@@ -20,21 +20,27 @@ from brainkin.learning.choices import NoChoice
 Z = NormalDist().inv_cdf(0.975)
 # The errors, as a share of those at chance, for which each kind of figure has a factor.
 ERRORS = (0.2, 0.65, 1)
-UNTUNED = 0.85
+# A whole cohort moves a method's leaning this many times as much, in variance, as is seen between its folds.
+LEANING = 6
+UNTUNED = (0.85, 0.85, 1.1)  # times the factor, for a method that does not tune itself
 
 Interval = tuple[float, float]
 
 
 class Kind(tuple, Enum):
-    """By how much that dependence raises each kind of figure's variance. Fitted on simulated cohorts."""
+    """By how much that dependence changes each kind of figure's variance. Fitted on simulated cohorts."""
 
     ACCURACY = 1.25, 1.9, 1.9
     AUC = 1.15, 1.75, 1.85
-    CLASS_RATE = 1.0, 1.35, 2.0
-    AT_THRESHOLD = 1.3, 1.45, 1.3
+    CLASS_RATE = 1.0, 1.3, 1.7
+    # At the threshold: the rate that it aims for, and the predictive value that rests on it; then the other two.
+    AIMED_RATE = 1.6, 1.6, 1.8
+    AIMED_PREDICTIVE_VALUE = 1.8, 1.35, 1.05
+    OTHER_RATE = 1.1, 1.35, 1.0
+    OTHER_PREDICTIVE_VALUE = 1.5, 1.65, 0.75
     WITHIN_STRATA = 1.15, 1.55, 1.6
     DIFFERENCE = 1.5, 2.2, 2.2
-    BRIER = 1.05, 1.25, 1.3
+    BRIER = 1.05, 1.2, 1.0
     SLOPE = 1.5, 1.5, 1.8
     AMONG_LIKE_SCORES = 1.0, 1.1, 1.05
     IMPORTANCE = 1.5, 1.6, 1.7
@@ -80,18 +86,33 @@ def estimate(share: Share | None, found: OutOfFold, kind: Kind) -> Estimate | No
     return Estimate(share.value, interval(share, found, kind)) if share else None
 
 
+def with_leaning(share: Share | None, found: OutOfFold, values: np.ndarray) -> Share | None:
+    """With the error of a method that leans one way in some folds, and another way in others, in these `values`.
+
+    Near chance, a tuned method may favour a class, or be bold or timid, by luck. No one fit's errors show that.
+    """
+    ends = np.cumsum([len(fold.rows) for fold in found.folds if fold.rows])
+    if not share or len(ends) < 2:
+        return share
+    folds = np.split(values, ends[:-1])
+    excess = np.var([own.mean() for own in folds], ddof=1) - values.var() * np.mean([1 / len(own) for own in folds])
+    return replace(share, influence=np.append(share.influence, math.sqrt(LEANING * max(excess, 0) / len(folds))))
+
+
 def intervals(found: OutOfFold) -> Intervals:
     true, predicted, names = found.true, found.predicted, found.design.class_names.tolist()
 
-    def among(is_right: np.ndarray, rows: np.ndarray, kind: Kind = Kind.CLASS_RATE) -> Interval:
-        return interval(estimates.share_of(found, is_right, rows), found, kind)
+    def rate(is_called: np.ndarray, rows: np.ndarray) -> Interval:
+        return interval(
+            with_leaning(estimates.share_of(found, is_called, rows), found, is_called), found, Kind.CLASS_RATE
+        )
 
     return Intervals(
-        among(predicted == true, true >= 0, Kind.ACCURACY),
+        interval(estimates.share_of(found, predicted == true, true >= 0), found, Kind.ACCURACY),
         interval(estimates.balanced_accuracy(found), found, Kind.ACCURACY),
         interval(estimates.mean_auc(found), found, Kind.AUC),
-        {name: among(predicted == number, true == number) for number, name in enumerate(names)},
-        {name: among(predicted != number, true != number) for number, name in enumerate(names)},
+        {name: rate(predicted == number, true == number) for number, name in enumerate(names)},
+        {name: rate(predicted != number, true != number) for number, name in enumerate(names)},
     )
 
 
@@ -130,4 +151,4 @@ def inflation(found: OutOfFold, kind: Kind) -> float:
         return 1.0
     errors = (1 - found.balanced_accuracy) / (1 - 1 / found.design.n_classes)
     is_untuned = any(isinstance(fold.choice, NoChoice) for fold in found.folds)
-    return max(float(np.interp(errors, ERRORS, kind.value)) * (UNTUNED if is_untuned else 1), 1)
+    return float(np.interp(errors, ERRORS, np.multiply(kind.value, UNTUNED if is_untuned else 1)))
