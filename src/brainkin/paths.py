@@ -1,5 +1,7 @@
 """The one place that names the files of a results folder and of a model. Names may hold Snakemake's wildcards."""
 
+import hashlib
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -7,12 +9,17 @@ from urllib.parse import quote, unquote
 
 # The steps that belong to no one study, feature set or method.
 SIMULATION, SCANS, RANKING, GROUP_MAPS, RESULTS = "simulation", "scans", "ranking", "group-maps", "results"
+LONGEST_SLUG = 80  # bytes. A file's name may hold two, and must stay under 255 while it is being written.
 STATISTICS = ("t", "logp", "significant")
 
 
 def slug(name: str) -> str:
-    """A user's text as one safe part of a path, from which `unslug` gets it back."""
-    return quote(name, safe="").replace(".", "%2E").replace("%", "=")
+    """A user's text as one safe part of a path. `unslug` gets it back, unless it was too long to keep whole."""
+    whole = quote(name, safe="").replace(".", "%2E").replace("%", "=")
+    if len(whole) <= LONGEST_SLUG:
+        return whole
+    start = re.sub(r"[^\w-]+", "_", name).encode()[: LONGEST_SLUG - 13].decode(errors="ignore")
+    return f"{start}~{hashlib.sha256(name.encode()).hexdigest()[:12]}"
 
 
 def unslug(part: str) -> str:

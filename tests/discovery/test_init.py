@@ -1,10 +1,14 @@
+import re
+
 import numpy as np
 import pytest
 import yaml
+from exports import MARKERS, markers, people_in
 from helpers import brainkin, read_rows, write_rows
 
 from brainkin.config.loading import parse_config
 from brainkin.discovery.init import config_for
+from brainkin.discovery.table_init import config_for_table
 from brainkin.errors import InputError
 from brainkin.studies.checking import read_inputs
 
@@ -96,3 +100,44 @@ def test_a_table_alone_gives_a_config_that_passes(tmp_path):
     study = inputs.studies["biomarkers"]
     assert (study.features, study.methods) == (["tau", "abeta"], ["auto", "logistic"])
     assert study.class_names[study.positive[0]] == "yes"
+
+
+def test_what_defines_or_follows_the_diagnosis_or_keeps_the_books_is_left_out_with_its_reason(tmp_path):
+    rng, table = np.random.default_rng(0), markers()
+    reasons = {
+        "defines": ["CDR_SB", "DX_bl"],
+        "follows": ["AgeAtOnset", "on donepezil"],
+        "books": ["mri_complete", "Plate"],
+    }
+    kept = ["SES", "Platelets", "CDR2L", "Programmed cell death 1", "Angiotensin converting enzyme", "sleep_duration"]
+    for name in [*kept, *(name for names in reasons.values() for name in names)]:
+        table[name] = rng.integers(1, 4, 60)
+    table["rating"] = np.where(table["diagnosis"] == "AD", rng.integers(1, 4, 60), 0)
+    table.loc[1, "rating"] = 0
+    table.to_csv(tmp_path / "t.csv", index=False)
+    config = config_for_table(tmp_path / "t.csv", None)
+    assert yaml.safe_load(config)["biomarkers"]["features"] == [*MARKERS, *kept]
+    for word, names in (reasons | {"gives the class away": ["rating"]}).items():
+        assert all(re.search(f"Left out: {name}, .*{word}", config) for name in names)
+
+
+@pytest.mark.parametrize(
+    ("name", "outcome", "people", "positive"),
+    [
+        ("craig_schapiro_csf.csv", None, 333, ["Impaired"]),
+        ("ds004504_participants.tsv", None, 88, ["A", "F"]),
+        ("gbsg.csv", None, 686, ["1"]),
+        ("mgus2.csv", "pstat", 1384, ["1"]),
+        ("oasis_cross-sectional.csv", None, 235, ["MCI", "AD"]),
+        ("oasis_longitudinal.csv", None, 150, ["AD", "Converted"]),
+        ("oasis_subcortical_volumes.csv", None, 199, ["MCI", "AD"]),
+        ("paquid_visits.csv", "dem", 500, ["1"]),
+        ("wu_adrc_neuropsych.csv", None, 115, ["D+", "D0"]),
+    ],
+)
+def test_every_real_table_with_an_outcome_passes(real_data, name, outcome, people, positive):
+    path = real_data / "tables" / name
+    inputs = read_inputs(parse_config(config_for_table(path, outcome), path), path.parent)
+    found = inputs.studies["biomarkers"]
+    assert (people_in(inputs)[1], [found.class_names[at] for at in found.positive]) == (people, positive)
+    assert not {"CDR", "agedem", "ptime", "futime", "rfstime", "death", "Visit", "Delay"} & set(found.features)

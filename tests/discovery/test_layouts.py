@@ -1,5 +1,7 @@
 """Folders as the longitudinal stream, fMRIPrep, Clinica and DataLad leave them. The config must pass `check`."""
 
+import shutil
+
 import nibabel as nib
 import numpy as np
 import pytest
@@ -133,3 +135,57 @@ def test_labels_in_a_plain_folder_are_taken_if_everyone_has_them(small_cohort, t
     ]
     path.unlink()
     assert "labels: none" in config_for(tmp_path, None, (), False, None)
+
+
+def folder_of(root, small_cohort, *patterns):
+    for at in range(6):
+        for path in (root / pattern.format(id=f"sub-{at}") for pattern in patterns):
+            path.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(small_cohort / f"scan{at}.nii.gz", path)
+    return [{"participant_id": f"sub-{at}", "diagnosis": ("CN", "AD")[at % 2]} for at in range(6)]
+
+
+@pytest.mark.parametrize(
+    "patterns",
+    [
+        ["{id}_T1.nii.gz", "{id}_T1_Crop_1.nii.gz", "{id}_T1_ph.nii.gz"],
+        ["{id}/mprage_Eq_1.nii.gz", "{id}/mprage.nii.gz"],
+        [
+            f"caps/subjects/{{id}}/ses-M000/t1_linear/{{id}}_ses-M000_space-MNI{end}_T1w.nii.gz"
+            for end in ("", "_desc-Crop")
+        ],
+    ],
+    ids=["cropped", "evened", "Clinica"],
+)
+def test_of_a_converters_or_a_pipelines_copies_one_is_taken(small_cohort, tmp_path, patterns):
+    write_rows(tmp_path / "participants.tsv", folder_of(tmp_path, small_cohort, *patterns))
+    inputs = started(tmp_path)[1]
+    assert [source.t1w for source in inputs.sources] == [
+        tmp_path / patterns[0].format(id=f"sub-{at}") for at in range(6)
+    ]
+    assert inputs.cohorts["mri"].classes.tolist() == [0, 1] * 3
+
+
+def test_a_scan_that_was_merged_from_several_sessions_stands_for_none(small_cohort, tmp_path):
+    t1w, transform = "{id}/anat/{id}_desc-preproc_T1w.nii.gz", "{id}/ses-N/anat/{id}_ses-N_from-orig_to-T1w_xfm.txt"
+    rows = folder_of(tmp_path, small_cohort, t1w, *(transform.replace("N", number) for number in "12"))
+    visits = [
+        row | {"session_id": f"ses-{at}"} | ({"diagnosis": "AD"} if at == 2 else {}) for row in rows for at in (1, 2)
+    ]
+    write_rows(tmp_path / "sessions.tsv", visits)
+    with pytest.raises(InputError, match=r"merged from several sessions \(ses-1, ses-2\)"):
+        started(tmp_path)
+    mri = {
+        "t1w": t1w.replace("{id}", "{participant_id}"),
+        "labels": "none",
+        "folds": 3,
+        "align": "centre",
+        "voxel_size": 3,
+    }
+    config = {"participants": "sessions.tsv", "select": {"session_id": "ses-1"}, "mri": mri}
+    with pytest.raises(InputError, match="merged from several sessions"):
+        read_inputs(config, tmp_path)
+    assert (
+        len(read_inputs(config | {"confirmed": {"scans": [row["participant_id"] for row in rows]}}, tmp_path).sources)
+        == 6
+    )

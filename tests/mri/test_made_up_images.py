@@ -66,6 +66,19 @@ def test_an_mgh_file_with_no_valid_orientation_is_refused(tmp_path, suffix):
         read_volume(tmp_path / f"a.{suffix}")
 
 
+def test_a_clipped_scan_is_refused_and_a_wrapped_one_mended(tmp_path):
+    image = vary(*template_crops(), 2.5, np.random.default_rng(0))[0]
+
+    def checked(data):
+        nib.save(nib.Nifti1Image(data, image.affine), tmp_path / "a.nii")
+        return read_checked(Source("a", tmp_path / "a.nii"), CROPS).brain.data
+
+    bright = np.rint(image.data * (32767 / np.quantile(image.data[image.data > 0], 0.96))).astype(np.uint16)
+    np.testing.assert_array_equal(checked(bright.view(np.int16)), checked(bright))
+    with pytest.raises(InputError, match=r"clipped: (19|20|21)%"):
+        checked(np.minimum(bright, np.quantile(bright[bright > 0], 0.8)))
+
+
 def test_left_stays_left(tmp_path):
     data = np.zeros((6, 5, 4), np.int16)
     data[0, 1, 2] = 1

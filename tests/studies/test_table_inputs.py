@@ -62,7 +62,7 @@ def test_a_comma_that_may_group_thousands_is_not_guessed(tmp_path):
         ("Score", "12 pg", "t.csv, row 6, column Score: '12 pg' is not a number"),
         ("Score", "1e999", "is not a number"),
         ("sex", "X", "'X' in t.csv, row 6"),
-        ("participant_id", "", "row 6, column participant_id: the id is blank"),
+        ("participant_id", "", "row 6, column participant_id is blank"),
     ],
 )
 def test_a_bad_cell_is_named_by_row_and_column(tmp_path, column, value, message):
@@ -88,7 +88,7 @@ def test_adni_codes_and_limits(tmp_path):
         confirmed={"values": ["ABETA", "Change"]},
     )
     np.testing.assert_array_equal(inputs.panels["biomarkers"].features.values[:2, :2], [[1700, -1], [np.nan, np.nan]])
-    assert "ABETA: 1 values at an assay limit" in inputs.notes[0]
+    assert inputs.notes[0].endswith("the lowest or highest value: ABETA 1.")
 
 
 def test_every_excluded_row_has_its_reason(tmp_path):
@@ -110,14 +110,14 @@ def test_joins(clean, tmp_path):
     save(tmp_path / "t.csv", [row[:4] for row in ROWS], HEADER[:4])
     extra, join = [[row[0], row[2], row[4]] for row in ROWS[::-1]], {"file": "u.csv", "keys": {"participant_id": "ID"}}
     for rows, message in [
-        ([[name.lstrip("0"), *rest] for name, *rest in extra], "leading zeros"),
         ([[extra[0][0], "F", "1"], *extra[1:]], "t.csv, row 25, column sex is 'M', but u.csv, row 2"),
         ([*extra, [*extra[0][:2], "5"]], "same join keys but differ in Größe"),
         ([["x", "F", "1"]], "No row of u.csv matches"),
     ]:
         save(tmp_path / "u.csv", rows, ["ID", "sex", "Größe"])
         assert message in refusal(tmp_path, join=[join])
-    save(tmp_path / "u.csv", extra, ["ID", "sex", "Größe"], ";", lambda cell: cell.replace(".", ","))
+    unpadded = [[name.lstrip("0"), *rest] for name, *rest in extra]
+    save(tmp_path / "u.csv", unpadded, ["ID", "sex", "Größe"], ";", lambda cell: cell.replace(".", ","))
     assert essence(read(tmp_path, join=[join])) == clean
 
 

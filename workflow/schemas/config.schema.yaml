@@ -225,9 +225,29 @@ $defs:
         default: {}
         title: Select
         type: object
+      long:
+        anyOf:
+        - $ref: '#/$defs/Long'
+        - type: 'null'
+        default: null
     required:
     - file
     title: Join
+    type: object
+  Long:
+    additionalProperties: false
+    description: The columns of a table that has one row for each sample and assay.
+    properties:
+      names:
+        title: Names
+        type: string
+      values:
+        title: Values
+        type: string
+    required:
+    - names
+    - values
+    title: Long
     type: object
   Mri:
     additionalProperties: false
@@ -541,6 +561,17 @@ properties:
       type: string
     title: Ignore
     type: array
+  long:
+    anyOf:
+    - $ref: '#/$defs/Long'
+    - type: 'null'
+    default: null
+  fill_down:
+    default: []
+    items:
+      type: string
+    title: Fill Down
+    type: array
   rename:
     additionalProperties:
       type: string
@@ -581,6 +612,14 @@ properties:
       type: array
     default: {}
     title: Missing
+    type: object
+  below_limit:
+    additionalProperties:
+      items:
+        type: string
+      type: array
+    default: {}
+    title: Below Limit
     type: object
   select:
     additionalProperties:

@@ -1,5 +1,6 @@
 """Read a study's tables, join them, and select its rows. Whoever is in a table but not in the study gets a reason."""
 
+import itertools
 import re
 from dataclasses import dataclass, replace
 
@@ -8,14 +9,17 @@ import numpy as np
 from brainkin.cohort.classes import UNKNOWN
 from brainkin.cohort.people import EXCLUDED, Cohort
 from brainkin.cohort.recoding import recoded, renamed
-from brainkin.cohort.repeats import MOST_VISITS, Grouping, find_people
-from brainkin.cohort.roles import describe, id_column
+from brainkin.cohort.repeats import Grouping, find_people
+from brainkin.cohort.roles import blank_problems, describe, id_column, is_mostly_runs, visit_ids
 from brainkin.cohort.selection import reasons_to_skip
+from brainkin.cohort.shapes import hidden_notes, redcap_record, shaped
 from brainkin.config.settings import Join, Settings
 from brainkin.errors import InputError, Problems
 from brainkin.tables import cells as text
 from brainkin.tables.joins import join
-from brainkin.tables.reading import read_table
+from brainkin.tables.purposes import EVENT, PERSON, VISIT, columns_for, is_for, why_no_measurement
+from brainkin.tables.reading import HIDDEN, read_table
+from brainkin.tables.reshaping import groups_of, telling_rows
 from brainkin.tables.table import Column, Table, listed_table
 
 
@@ -43,10 +47,10 @@ class _Rows:
 def read_cohort(settings: Settings, problems: Problems, table: Table | None = None, *, classify: bool = True) -> Cohort:
     """`table` stands in for `participants`. Faults in single rows go to `problems`, so that checking can go on."""
     classify = classify and settings.classifies
-    whole = _participants(settings) if table is None else table
-    whole = renamed(whole.without_columns(settings.ignore), settings.rename).without_codes(settings.missing)
+    whole = shaped(_participants(settings) if table is None else table, settings)
     # Before any row is dropped, so that a person is known by name even if only one of their visits is kept.
     rows = _grouped(_Rows(whole, id_column(whole, settings.columns), None, []), settings, classify)
+    problems.add(*_run_problems(rows, settings) if classify else ())
     rows = rows.without(_commented_out(rows.ids))
     rows = rows.without(_excluded(rows, settings, problems))
     # Selecting first spares the joins from faults in rows that nobody uses.
@@ -54,13 +58,13 @@ def read_cohort(settings: Settings, problems: Problems, table: Table | None = No
     rows = rows.without(reasons_to_skip(rows.table, early))
     for addition in settings.join:
         with problems.collected():
-            rows = _joined(rows, whole, addition, settings)
+            rows = _joined(rows, whole, addition, settings, problems)
     if settings.join and not (rows.grouping and rows.grouping.is_certain):
         rows = _grouped(rows, settings, classify)
     rows = rows.without(reasons_to_skip(rows.table, settings.select))
     with problems.collected():
-        rows.table.require(settings.missing)
-    rows = replace(rows, table=recoded(rows.table, settings))
+        rows.table.require([*settings.missing, *settings.below_limit])
+    rows = _as_visits(replace(rows, table=recoded(rows.table, settings)), settings, problems, classify)
     rows = rows.take(_order(rows.table, rows.ids))
     people = rows.grouping.people if rows.grouping and rows.grouping.is_certain else None
     cohort = describe(rows.table, rows.ids, people, settings, problems, classify)
@@ -68,7 +72,9 @@ def read_cohort(settings: Settings, problems: Problems, table: Table | None = No
     column = cohort.table[cohort.role_columns["class"]] if "class" in cohort.role_columns else None
     if classify and (kept := np.flatnonzero(cohort.classes != UNKNOWN)).size:
         rows = rows.take(kept.tolist())
-    cohort = replace(cohort, notes=cohort.notes + _grouping_notes(rows, settings, problems))
+    cohort = replace(
+        cohort, notes=cohort.notes + _grouping_notes(rows, settings, problems) + hidden_notes(rows.table, "")
+    )
     if not classify:
         return cohort
     is_between = (cohort.classes == UNKNOWN) & np.array([bool(cell) for cell in column.cells] if column else False)
@@ -89,11 +95,53 @@ def _participants(settings: Settings) -> Table:
 
 
 def _grouped(rows: _Rows, settings: Settings, classify: bool) -> _Rows:
-    """Unless the config or the table says who is who."""
-    is_settled = settings.columns.person in rows.table or "person" in settings.columns.chosen
+    """Unless the config or the table says who is who. A column of people that never repeats says nothing."""
+    name = settings.columns.person
+    is_settled = len(set(rows.table[name].cells)) < len(rows.table) if name in rows.table else False
     if is_settled or settings.confirmed.different_people == "all" or not classify:
         return rows
+    if groups_of([rows.ids]).max() + 1 < len(rows.table):  # It is asked again once each visit has an id.
+        return rows
     return replace(rows, grouping=find_people(rows.table, rows.ids, settings))
+
+
+def _run_problems(rows: _Rows, settings: Settings) -> list[str]:
+    """Blanks that would silently make strangers of a person's visits, or leave most of a class out."""
+    if rows.grouping or len(set(rows.ids.cells)) < len(rows.table):
+        return []
+    people = [] if rows.ids.name in rows.table else columns_for(rows.table, PERSON)
+    classes = [
+        own for own in [rows.table.get(settings.columns.class_)] if own and not (settings.select or settings.join)
+    ]
+    return [
+        f"{blank_problems(own)[0]} If not, add `confirmed: {{values: [{text.quoted(own.name)}]}}`."
+        for own in people + [own for own in classes if not any(map(all, itertools.pairwise(own.cells)))]
+        if own.cells[0]
+        and is_mostly_runs(own)
+        and not any(text.matching(name, [own.name]) for name in settings.confirmed.values)
+    ]
+
+
+def _as_visits(rows: _Rows, settings: Settings, problems: Problems, classify: bool) -> _Rows:
+    """One row for each visit, with an id of its own."""
+    if record := redcap_record(rows.table):
+        table, features = rows.table, settings.biomarkers.features if settings.biomarkers else []
+        names = [name for name in settings.column_names if name in table and not is_for(EVENT, name)]
+        if not isinstance(features, list):
+            others = [own.name for own in table.columns if not why_no_measurement(own.name)]
+            dropped = {at for pattern in features.all_except for at in text.matching(pattern, others)}
+            names += [name for at, name in enumerate(others) if at not in dropped]
+        kept = telling_rows(record, table.require(names))
+        if len(kept) < len(table):
+            problems.notes.append(f"REDCap's {len(table):,} rows of events and forms were joined into {len(kept):,}.")
+        rows = rows.take(kept)
+    ids, person = visit_ids(rows.table, rows.ids, settings)
+    rows = replace(rows, ids=ids)
+    if not person or settings.columns.person in rows.table:
+        return _grouped(rows, settings, classify) if record else rows
+    own, found = Grouping(person, f"column {person.name}", is_certain=True), _grouped(rows, settings, classify).grouping
+    is_wider = found and found.is_certain and len(set(found.people.cells)) < len(set(person.cells))
+    return replace(rows, grouping=found if is_wider else own)
 
 
 def _grouping_notes(rows: _Rows, settings: Settings, problems: Problems) -> list[str]:
@@ -140,6 +188,7 @@ def _excluded(rows: _Rows, settings: Settings, problems: Problems) -> list[str]:
         names.append(rows.table[settings.columns.person])
     elif rows.grouping and rows.grouping.is_certain:
         names.append(rows.grouping.people)
+    names.append(visit_ids(rows.table, rows.ids, settings)[0])
     aliases = list(zip(*(map(text.identity, column.cells) for column in names), strict=True))
     known = {name for row in aliases for name in row}
     unknown = [name for name in settings.exclude if text.identity(name) not in known]
@@ -147,18 +196,22 @@ def _excluded(rows: _Rows, settings: Settings, problems: Problems) -> list[str]:
     return [next((f"{EXCLUDED}: {reasons[name]}" for name in row if name in reasons), "") for row in aliases]
 
 
-def _joined(rows: _Rows, whole: Table, addition: Join, settings: Settings) -> _Rows:
-    keys = addition.keys or {settings.columns.id: settings.columns.id}
+def _joined(rows: _Rows, whole: Table, addition: Join, settings: Settings, problems: Problems) -> _Rows:
+    key = settings.columns.id if settings.columns.id in rows.table or rows.ids.name not in rows.table else rows.ids.name
+    keys = addition.keys or {key: key}
     expected = [*keys.values(), *addition.select, *(addition.columns or ()), *settings.column_names]
-    # A join's keys and columns go by the names in its own file.
-    right = read_table(addition.file, expected).without_codes(settings.missing)
+    right = shaped(read_table(addition.file, expected), settings, addition)
     right = right.take([row for row, reason in enumerate(reasons_to_skip(right, addition.select)) if not reason])
+    problems.notes += hidden_notes(right, " to its join")
+    right = right.without_columns([HIDDEN] * (HIDDEN in right))
+    if not (addition.keys or addition.columns or addition.select):
+        keys |= {own.name: own.name for own in columns_for(right, VISIT) if own.name in rows.table}
     table, (ours, theirs) = join(rows.table, right, keys, addition.columns), next(iter(keys.items()))
     # By the first key, which names the person. A table that is joined by anything else lists no people.
     strangers = []
-    if ours in whole and len(set(whole[ours].cells)) * MOST_VISITS >= len(whole):
-        known = {"", *map(text.identity, [*whole[ours].cells, *dict(rows.excluded)])}
-        strangers = [name for name in dict.fromkeys(right[theirs].cells) if text.identity(name) not in known]
+    if ours in whole and (ours == key or is_for(PERSON, ours) or 2 * len(set(whole[ours].cells)) > len(whole)):
+        known = set(map(text.loosely, ["", *whole[ours].cells, *dict(rows.excluded)]))
+        strangers = [name for name in dict.fromkeys(right[theirs].cells) if text.loosely(name) not in known]
     lists_scans = isinstance(settings.participants, list) and settings.mri
     reason = f"in {right.name}, but {'without a scan' if lists_scans else f'not in {whole.name}'}"
     table = renamed(
@@ -166,7 +219,7 @@ def _joined(rows: _Rows, whole: Table, addition: Join, settings: Settings) -> _R
     )
     return replace(
         rows,
-        table=table.without_codes(settings.missing) if settings.rename else table,
+        table=table.with_codes_read(settings.missing, settings.below_limit) if settings.rename else table,
         excluded=rows.excluded + [(name, reason) for name in strangers],
     )
 

@@ -1,5 +1,6 @@
 """From the cells of a class column to class numbers."""
 
+import re
 from collections.abc import Mapping
 
 import numpy as np
@@ -11,6 +12,7 @@ from brainkin.tables.table import Column, first_few
 
 MAX_CLASSES = 20
 UNKNOWN = -1
+UNRATED = re.compile(r"unk(nown)?|not (known|done|assessed|available)|pending|nask|asku")
 USUAL_SPELLINGS = {
     "CN": "cn|nc|nl|hc|oc|cu|normal|control|controls|healthy|healthy control|cognitively normal|nondemented",
     "MCI": "mci|emci|lmci|amci|mild cognitive impairment",
@@ -24,6 +26,46 @@ _USUAL = {
 # These are near to a usual class, but not the same. A class that the config lists never takes them in unasked.
 SUBTYPES = {"emci", "lmci", "amci"}
 DEMENTIA = {"dementia", "demented"}
+
+
+# Classes of people without the disease, and with it. Names are matched without case, spaces and underscores.
+WELL = re.compile(
+    r"(no|non|not|without|un|kein|keine|sans|sin)-?(?!t?(known|k$|assessed|rated|clear|certain|specified|answer|data)).*"
+    r"|.*(healthy|control|normal|unimpaired|negative|stable|free|gesund|kontroll|t[eé]moin)\w*"
+    r"|.*[-−]|c|ctr?l|con|neg|false|n|0(\.0)?|smci|absent|young(er)?"
+)
+ILL = re.compile(
+    r".*(dement|alzheimer|disease|case|patient|impair|positive|conver|progress|declin|abnormal).*|.*\+|pos|yes|y|true|pmci"
+)
+
+
+def control_classes(names: list[str]) -> list[int]:
+    """Those whose names say that they lack the disease; or else the one class that does not say that it has it.
+
+    >>> [control_classes(names) for names in (["Dementia", "No dementia"], ["AD", "other"], ["A", "B"])]
+    [[1], [1], []]
+    """
+    words = list(map(text.canonical, names))
+    well = [
+        at
+        for at, word in enumerate(words)
+        if usual_name(word) == "CN" or (WELL.fullmatch(word) and "abnormal" not in word)
+    ]
+    if len(well) > 1:  # as with normal pressure hydrocephalus
+        well = [at for at in well if usual_name(words[at]) == "CN"] or well
+    if 0 < len(well) < len(names):
+        return well
+    others = [at for at, word in enumerate(words) if not (usual_name(word) or ILL.fullmatch(word))]
+    others = others or [at for at, word in enumerate(words) if usual_name(word) == "MCI"]
+    return others if len(others) == 1 else []
+
+
+def as_named(column: Column, given: Mapping[str, Condition] | None) -> Column:
+    """By its labels, if it has them and `classes` does not go by its codes."""
+    rules = (given or {}).items()
+    if any(isinstance(rule, Range) for _, rule in rules):
+        return column
+    return column.labelled([code for name, rule in rules for code in (name, *(rule if isinstance(rule, list) else ()))])
 
 
 def usual_name(name: str | float) -> str | None:
@@ -60,11 +102,15 @@ def code_classes(column: Column, given: Mapping[str, Condition] | None) -> tuple
     if given and any(isinstance(rule, Range) for rule in given.values()):  # Whoever falls between them is left out.
         by_range = in_ranges(column, dict(given))
         return list(codings), np.where(by_range < 0, numbers, by_range), []
+    strangers = dict.fromkeys(
+        cell for cell, number in zip(column.cells, numbers, strict=True) if cell and number == UNKNOWN
+    )
+    words = [cell for cell in strangers if not UNRATED.fullmatch(cell.casefold())]
+    line = f"missing: {{{text.quoted(column.name)}: [{', '.join(map(text.quoted, words[:MAX_CLASSES]))}]}}"
     problems = [
-        f"{column.where(row)}: {cell!r} is none of {', '.join(codings)}. "
-        "Correct it, add it under `classes`, or leave such rows out with `select`."
-        for row, cell in enumerate(column.cells)
-        if cell and numbers[row] == UNKNOWN
+        f"{column.where(column.cells.index(cell))}: {cell!r} is none of {', '.join(codings)}. "
+        f"Correct it, or list it under `classes`. To leave such rows out, add `{line}`."
+        for cell in words[:MAX_CLASSES]
     ]
     return list(codings), np.array(numbers, dtype=int), first_few(problems, f"column {column.name}")
 
@@ -72,12 +118,13 @@ def code_classes(column: Column, given: Mapping[str, Condition] | None) -> tuple
 def _implied_codings(column: Column) -> dict[str, list[str]]:
     spellings: dict[str | float, str] = {}
     for value, cell in sorted(set(zip(column.tokens, column.cells, strict=True)), key=lambda pair: pair[1]):
-        if cell:
+        if cell and not UNRATED.fullmatch(cell.casefold()):
             spellings.setdefault(value, f"{value:g}" if isinstance(value, float) else cell)
     usual = {usual_name(value) for value in spellings} - {None}
     if len(usual) >= 2:
         return {name: [] for name in USUAL_SPELLINGS if name in usual}
-    return {spellings[value]: [] for value in sorted(spellings, key=lambda value: (isinstance(value, str), value))}
+    names = [spellings[value] for value in sorted(spellings, key=lambda value: (isinstance(value, str), value))]
+    return {name: [] for name in [*(names[at] for at in control_classes(names)), *names]}
 
 
 def merged_spellings(column: Column, names: list[str], classes: np.ndarray) -> list[str]:

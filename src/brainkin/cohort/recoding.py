@@ -27,9 +27,10 @@ def recoded(table: Table, settings: Settings) -> Table:
     changed = {table[name].name: _recoded(table[name], codes) for name, codes in settings.recode.items()}
     for name, factor in settings.scale.items():
         column = changed.get(table[name].name, table[name])
-        cells = ["" if np.isnan(value) else f"{value:.12g}" for value in factor * column.numbers()]
-        changed[column.name] = Column.of(column.name, cells, column.places, text.POINT)
-    return Table(table.name, [changed.get(column.name, column) for column in table.columns]) if changed else table
+        values = zip(column.cells, factor * column.numbers(), strict=True)
+        cells = [f"{value:.12g}" if np.isfinite(value) else cell for cell, value in values]
+        changed[column.name] = replace(column.with_cells(cells), decimal=text.POINT)
+    return table.replacing(changed.values())
 
 
 def in_ranges(column: Column, conditions: dict[str, Condition]) -> np.ndarray:

@@ -1,36 +1,35 @@
-"""Recognise that several rows are one person's: from a column that behaves like a person, or from the ids' stems.
+"""Recognise that several rows are one person's.
 
-Rows that share a site, an age or a plate are alike too. What marks a person is that the groups are small, and that rows
-in one group are far more alike than rows in the next group along, whose site, age or plate is much the same.
+A column or a stem of the ids is believed if its name says that it is the person, unless the people's sex or site belies
+it. Any other needs evidence: its groups keep their class, and their rows are far more alike than those of the next
+group along, whose site, age or plate is much the same.
 """
 
 import itertools
-import re
-from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
 from brainkin.cohort import stems
+from brainkin.cohort.classes import MAX_CLASSES
 from brainkin.config.settings import Settings
 from brainkin.errors import InputError
 from brainkin.learning.metrics import binomial_tail
 from brainkin.learning.scaling import robust_scores
 from brainkin.tables import cells as text
+from brainkin.tables import purposes
+from brainkin.tables.reshaping import groups_of
 from brainkin.tables.table import Column, Table
 
-PERSON_NAME = re.compile(
-    r"(study)?(subject|subj|sub|patient|pat|pt|participant|person|individual|record|donor)[-.]?(id|no|nr|num|number|code)?"
-    r"|rid|ptid|pid|mrn|eid|naccid|studyid|fsid-base|id"
-)
-MOST_VISITS = 25
-LEAST_PAIRS, LEAST_PEOPLE = 4, 12
-MOST_ROWS, MOST_EVIDENCE, MOST_PAIRS = 20_000, 24, 2_000
+# An id's ending such as V2 or M12 is taken for a visit only where a person would have up to this many.
+USUAL_VISITS = 8
+LEAST_PAIRS, LEAST_PEOPLE, LEAST_NAMED_PEOPLE = 4, 12, 4
+MOST_ROWS, MOST_EVIDENCE, MOST_PAIRS, MOST_ID_COLUMNS = 20_000, 24, 2_000, 3
 # The squared distance within groups, as a share of that between neighbouring groups.
-ALIKE, NEARLY_IDENTICAL = 0.3, 0.05
+SOMEWHAT_ALIKE, ALIKE, NEARLY_IDENTICAL = 0.8, 0.3, 0.05
 CHANCE = 1e-4
 
 
@@ -41,65 +40,60 @@ class Grouping:
     is_certain: bool
 
 
-@dataclass(frozen=True, order=True)
-class _Verdict:
-    """The greatest is the best."""
-
-    is_strong: bool
-    n_pairs: int
-
-
-def is_person_name(name: str) -> bool:
-    return bool(PERSON_NAME.fullmatch(text.canonical(name)))
-
-
 def find_people(table: Table, ids: Column, settings: Settings) -> Grouping | None:
     """None if nothing says that a person has several rows."""
-    names = list(map(text.identity, ids.cells))
-    others = [column for column in table.columns if column.name != ids.name]
-    for column in filter(lambda column: is_person_name(column.name), others):
-        if _has_small_groups(column.cells):
-            return Grouping(_filled(column, ids), f"column {column.name}", is_certain=True)
-    named = list(map(stems.without_visit, names))
-    if len(set(named)) < len(set(names)) and _has_small_groups(named):
-        return Grouping(_as_column(named, ids), "the stems of their ids", is_certain=True)
-    evidence = _Evidence(table, ids, settings)
+    evidence, doubtful = _Evidence(table, ids, settings), []
+    for people, source in _named_candidates(table, ids, evidence):
+        if not evidence.belies(people):
+            return Grouping(_filled(people, ids), source, is_certain=True)
+        if evidence.likeness(people) < SOMEWHAT_ALIKE:
+            doubtful.append(Grouping(people, source, is_certain=False))
     found = [
-        (verdict, Grouping(_filled(people, ids), source, is_certain=verdict.is_strong))
-        for people, source in _candidates(others, names, ids, settings)
-        if (verdict := evidence.verdict(people))
+        # Stems are seldom shared by chance, so less evidence settles them.
+        Grouping(_filled(people, ids), source, is_certain=is_strong or people.name not in table)
+        for people, source in _other_candidates(table, ids, settings)
+        if (is_strong := evidence.verdict(people)) is not None
     ]
-    return max(found, key=lambda pair: pair[0])[1] if found else None
+    return max(found + doubtful, key=lambda own: (own.is_certain, -len(set(own.people.cells))), default=None)
 
 
-def _candidates(
-    columns: list[Column], names: list[str], ids: Column, settings: Settings
-) -> Iterator[tuple[Column, str]]:
+def _named_candidates(table: Table, ids: Column, evidence: _Evidence) -> Iterator[tuple[Column, str]]:
+    for column in purposes.columns_for(table, purposes.PERSON):
+        if column is not ids and _repeats(column.cells, LEAST_NAMED_PEOPLE):
+            yield column, f"column {column.name}"
+            # Numbers often start again at each site.
+            for site in evidence.sites:
+                cells = [cell and f"{place}/{cell}" for place, cell in zip(site.cells, column.cells, strict=True)]
+                yield _derived(cells, column), f"columns {site.name} and {column.name}"
+    names = list(map(text.identity, ids.cells))
+    if len(set(named := list(map(stems.without_visit, names)))) in range(2, len(set(names))):
+        people = _derived(named, ids)
+        if stems.say_visit(names) or (len(set(named)) * USUAL_VISITS >= len(named) and evidence.keeps_class(people)):
+            yield people, "the stems of their ids"
+
+
+def _other_candidates(table: Table, ids: Column, settings: Settings) -> Iterator[tuple[Column, str]]:
     """Not measurements, even those that stay the same between visits, since strangers can share their values."""
-    measured = set(map(text.canonical, settings.column_names))
-    for column in columns:
-        if text.canonical(column.name) not in measured and _could_be_people(column.written[:MOST_ROWS].tolist()):
-            with suppress(InputError):  # A column that cannot be read matters only if the study uses it.
-                has_fractions = any(isinstance(token, float) and token % 1 for token in set(column.tokens))
-                if not has_fractions and _could_be_people(column.cells):
-                    yield column, f"column {column.name}"
-    if len(set(names)) == len(names) and ids.name != "row":
-        for option in filter(_could_be_people, stems.possible_stems(names)):
-            yield _as_column(option, ids), "the stems of their ids"
+    measured, id_like = set(map(text.canonical, settings.column_names)), [ids] * (ids.name in table)
+    for column in (own for own in table.columns if text.canonical(own.name) not in measured and own is not ids):
+        with suppress(InputError):  # A column that cannot be read matters only if the study uses it.
+            sample = column.take(np.arange(min(len(table), MOST_ROWS)))
+            if not _repeats(sample.written.tolist(), 1):
+                id_like += [column] * (not text.readings(text.tidy(column.written[0])))
+            elif _repeats(sample.cells) and not any(isinstance(own, float) and own % 1 for own in set(sample.tokens)):
+                yield column, f"column {column.name}"
+    for column in id_like[:MOST_ID_COLUMNS]:
+        for option in filter(_repeats, stems.possible_stems(list(map(text.identity, column.cells)))):
+            yield _derived(option, column), "the stems of their ids" if column is ids else f"the stems in {column.name}"
 
 
-def _has_small_groups(cells: list[str]) -> bool:
-    """Some value repeats, and most rows share theirs with few others."""
-    sizes = np.array([size for cell, size in Counter(cells).items() if cell.strip()])
-    return bool(len(sizes) > 1 and sizes.max() > 1 and sizes[sizes <= MOST_VISITS].sum() > 0.8 * sizes.sum())
+def _repeats(cells: list[str], fewest: int = LEAST_PEOPLE) -> bool:
+    filled = [cell for cell in cells if cell]
+    return fewest <= len(set(filled)) < len(filled)
 
 
-def _could_be_people(cells: list[str]) -> bool:
-    return max(LEAST_PEOPLE, len(cells) / MOST_VISITS) <= len(set(cells)) < len(cells) and _has_small_groups(cells)
-
-
-def _as_column(cells: list[str], ids: Column) -> Column:
-    return Column.of(f"the stem of {ids.name}", cells, ids.places, text.POINT)
+def _derived(cells: list[str], source: Column) -> Column:
+    return Column.of(f"the stem of {source.name}", cells, source.places, text.POINT)
 
 
 def _filled(people: Column, ids: Column) -> Column:
@@ -133,48 +127,82 @@ class _Evidence:
                 ):
                     names.append(column.name)
                     columns.append(values)
-        return names, robust_scores(np.column_stack(columns)) if columns else np.empty((len(self.table), 0))
-
-    def verdict(self, people: Column) -> _Verdict | None:
-        """None if nothing says that these groups are people."""
-        within, between = _pairs(people.tokens)
-        if len(within) < LEAST_PAIRS or self._agreement("sex", within, between)[0] < 0.9:
-            return None
-        own, next_along, chance = self._agreement("class", within, between)
-        ratio, is_clear = self._likeness(people.name, within, between)
-        if is_clear and (ratio < NEARLY_IDENTICAL or (ratio < ALIKE and own >= (1 + chance) / 2 - 0.05)):
-            return _Verdict(True, len(within))
-        # Noisy visits are not much alike, but they still share their class, as neighbouring groups do not.
-        keeps_class = own > 0.85 and binomial_tail(len(within), own, max(next_along, chance)) < CHANCE**2
-        return _Verdict(False, len(within)) if keeps_class and is_clear and ratio < 0.8 else None
-
-    def _agreement(self, role: str, within: np.ndarray, between: np.ndarray) -> tuple[float, float, float]:
-        """How often a pair shares the role's value: within groups, between them, and by chance."""
-        name = self.settings.columns.name_of(role)
-        values = (
-            np.array(list(map(str, self.table[name].tokens))) if name in self.table else np.full(len(self.table), "")
+        if not columns:
+            return names, np.empty((len(self.table), 0))
+        # People of one class are alike too, however many they are.
+        scores, classes = (
+            robust_scores(np.nan_to_num(columns, nan=np.nan, posinf=np.nan, neginf=np.nan).T),
+            self._values("class"),
         )
+        for rows in (classes == own for own in np.unique(classes) if len(np.unique(classes)) <= MAX_CLASSES):
+            scores[rows] -= np.nansum(scores[rows], axis=0) / np.maximum(np.isfinite(scores[rows]).sum(axis=0), 1)
+        return names, robust_scores(scores)
+
+    @cached_property
+    def sites(self) -> list[Column]:
+        named = self.settings.columns.site
+        return [self.table[named]] if named in self.table else purposes.columns_for(self.table, purposes.SITE)[:1]
+
+    def belies(self, people: Column) -> bool:
+        """Whether these groups change their sex, or their site as often as strangers do, and no visit explains it."""
+        visits = purposes.columns_for(self.table, purposes.VISIT)
+        if len(_pairs(people)[0]) < LEAST_PAIRS or (
+            visits and groups_of([people, *visits]).max() + 1 == len(self.table)
+        ):
+            return False
+        sites = (self._agreement(np.array(site.cells), people) for site in self.sites)
+        return self._agreement(self._values("sex"), people)[0] < 0.8 or any(
+            own < min(chance + 0.1, 0.6) for own, _, chance in sites
+        )
+
+    def keeps_class(self, people: Column) -> bool:
+        own, _, chance = self._agreement(self._values("class"), people)
+        return own >= (1 + chance) / 2 - 0.05 or len(_pairs(people)[0]) < LEAST_PAIRS
+
+    def verdict(self, people: Column) -> bool | None:
+        """Whether the evidence that these groups are people is strong. None if there is none."""
+        n_pairs = len(_pairs(people)[0])
+        if n_pairs < LEAST_PAIRS or self._agreement(self._values("sex"), people)[0] < 0.9:
+            return None
+        if (ratio := self.likeness(people)) < NEARLY_IDENTICAL or (ratio < ALIKE and self.keeps_class(people)):
+            return True
+        # Noisy visits are not much alike, but they still share their class, as neighbouring groups do not.
+        own, *others = self._agreement(self._values("class"), people)
+        return (
+            False
+            if ratio < SOMEWHAT_ALIKE and own > 0.85 and binomial_tail(n_pairs, own, max(others)) < CHANCE**2
+            else None
+        )
+
+    def likeness(self, people: Column) -> float:
+        """The squared distance within groups, as a share of that between them; or 1 if chance could give it."""
+        names, scores = self.measurements
+        scores = scores[:, [at for at, other in enumerate(names) if other != people.name]]
+        near, far = (_squared_distances(scores, pairs) for pairs in _pairs(people))
+        if len(near) < LEAST_PAIRS or len(far) < LEAST_PAIRS or not np.median(far):
+            return 1.0
+        # The chance that so many pairs of strangers would be among the nearest tenth, or the nearer half.
+        chances = [binomial_tail(len(near), np.mean(near < np.quantile(far, share)), share) for share in (0.1, 0.5)]
+        return float(np.median(near) / np.median(far)) if min(chances) < CHANCE else 1.0
+
+    def _values(self, role: str) -> np.ndarray:
+        name = self.settings.columns.name_of(role)
+        return np.array(list(map(str, self.table[name].tokens)) if name in self.table else [""] * len(self.table))
+
+    def _agreement(self, values: np.ndarray, people: Column) -> tuple[float, float, float]:
+        """How often a pair shares its value: within groups, between them, and by chance."""
         shares = []
-        for first, second in (values[within].T, values[between].T):
+        for first, second in (values[pairs].T for pairs in _pairs(people)):
             is_known = (first != "") & (second != "")
             shares.append(float(np.mean(first[is_known] == second[is_known])) if is_known.any() else 1.0)
         counts = np.unique(values[values != ""], return_counts=True)[1]
         return shares[0], shares[1], float(((counts / max(int(counts.sum()), 1)) ** 2).sum())
 
-    def _likeness(self, name: str, within: np.ndarray, between: np.ndarray) -> tuple[float, bool]:
-        names, scores = self.measurements
-        scores = scores[:, [at for at, other in enumerate(names) if other != name]]
-        near, far = (_squared_distances(scores, pairs) for pairs in (within, between))
-        if len(near) < LEAST_PAIRS or len(far) < LEAST_PAIRS or not np.median(far):
-            return 1.0, False
-        # The chance that so many pairs of strangers would be among the nearest tenth, or the nearer half.
-        chances = [binomial_tail(len(near), np.mean(near < np.quantile(far, share)), share) for share in (0.1, 0.5)]
-        return float(np.median(near) / np.median(far)), min(chances) < CHANCE
 
-
-def _pairs(tokens: list[str | float]) -> tuple[np.ndarray, np.ndarray]:
+@lru_cache(maxsize=1)
+def _pairs(people: Column) -> tuple[np.ndarray, np.ndarray]:
     """Pairs of rows with the same value; and for each, one of its rows with a row of a neighbouring value."""
-    groups: dict[str | float, list[int]] = {}
+    tokens, groups = people.tokens, dict[str | float, list[int]]()
     # At random, since rows that follow each other in a file may be alike for other reasons.
     for row in np.random.default_rng(0).permutation(len(tokens))[:MOST_ROWS].tolist():
         groups.setdefault(tokens[row], []).append(row)
@@ -183,7 +211,7 @@ def _pairs(tokens: list[str | float]) -> tuple[np.ndarray, np.ndarray]:
     ]
     within, between = [], []
     for at, rows in enumerate(ordered):
-        for number, (first, second) in enumerate(itertools.pairwise(rows if len(rows) <= MOST_VISITS else [])):
+        for number, (first, second) in enumerate(itertools.pairwise(rows[:USUAL_VISITS])):
             neighbours = ordered[at + 1 if (number % 2 or not at) and at + 1 < len(ordered) else at - 1]
             within.append((first, second))
             between.append((first, neighbours[number % len(neighbours)]))

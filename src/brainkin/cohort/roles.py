@@ -1,27 +1,62 @@
 """Find and read the columns that say who each row is: id, person, class, age, sex and site."""
 
+import itertools
 from collections import defaultdict
+from collections.abc import Iterator
 
 import numpy as np
 
-from brainkin.cohort.classes import UNKNOWN, code_classes, merged_spellings
+from brainkin.cohort.classes import UNKNOWN, as_named, code_classes, merged_spellings
 from brainkin.cohort.people import Cohort
-from brainkin.cohort.repeats import is_person_name
+from brainkin.cohort.shapes import redcap_record
 from brainkin.config.settings import Columns, Settings
 from brainkin.errors import InputError, Problems
 from brainkin.tables import cells as text
-from brainkin.tables.table import Column, Table, first_few
+from brainkin.tables import purposes
+from brainkin.tables.purposes import columns_for
+from brainkin.tables.reshaping import groups_of
+from brainkin.tables.table import Column, Table
+from brainkin.wording import first_of
 
 SEX_SPELLINGS = {"f": "F", "female": "F", "woman": "F", "m": "M", "male": "M", "man": "M"}
 
 
 def id_column(table: Table, names: Columns) -> Column:
+    """It may name only the person, if another column names the visit."""
     if names.id in table or "id" in names.chosen:
         return table[names.id]
-    for column in table.columns:
-        if is_person_name(column.name) and len(set(map(text.identity, column.cells)) - {""}) == len(table):
-            return column
+    if record := redcap_record(table):
+        return record
+    people = [column for column in columns_for(table, purposes.PERSON) if all(column.cells)]
+    keys = (
+        [person, *visit] for visit in ([], *zip(columns_for(table, purposes.VISIT), strict=True)) for person in people
+    )
+    if key := next((key for key in keys if groups_of(key).max() + 1 == len(table)), None):
+        return key[0]
     return Column.of("row", [str(row + 1) for row in range(len(table))], table.columns[0].places, text.POINT)
+
+
+def visit_ids(table: Table, ids: Column, settings: Settings) -> tuple[Column, Column | None]:
+    """An id for each row, and the column that names the person if the ids themselves repeat."""
+
+    def is_key(*columns: Column) -> bool:
+        return groups_of(columns).max() + 1 == len(table)
+
+    if is_key(ids) or not all(ids.cells):
+        return ids, None
+    named = table.get(settings.columns.person)
+    keys = [[named, ids]] if named else []
+    keys += [[ids, visit] for visit in columns_for(table, purposes.VISIT, purposes.TIME)]
+    are_strangers = settings.confirmed.different_people == "all"
+    if key := next((key for key in keys if is_key(*key)), None):
+        parts = [column.cells for column in key]
+    elif named or are_strangers or redcap_record(table):
+        counters = defaultdict[str, Iterator[int]](lambda: itertools.count(1))
+        parts = [ids.cells, [str(next(counters[text.identity(cell)])) for cell in ids.cells]]
+    else:
+        return ids, None
+    joined = ids.with_cells(["_".join(cells) for cells in zip(*parts, strict=True)])
+    return joined, joined if are_strangers and not key else ids
 
 
 def describe(
@@ -36,18 +71,19 @@ def describe(
                 found[role] = table[name]
     if "site" in found and "class" in found and found["site"].name == found["class"].name:
         del found["site"]
-    person = found["person"] = found.get("person") or people or ids
-    problems.add(*_id_problems(ids), *(_person_problems(person) if person is not ids else []))
+    person = found["person"] = people or found.get("person") or ids
+    problems.add(*_id_problems(ids), *(blank_problems(person) if person is not ids else []))
     class_names: list[str] = []
     notes = []
     classes = np.full(len(table), UNKNOWN)
     if classify and "class" in found:
+        found["class"] = as_named(found["class"], settings.classes)
         class_names, classes, unknown = code_classes(found["class"], settings.classes)
         problems.add(*unknown)
         notes = [] if settings.classes else merged_spellings(found["class"], class_names, classes)
     age = np.full(len(table), np.nan)
     try:
-        age = _ages(found["age"]) if "age" in found else age
+        age = within_limits(found["age"].numbers()) if "age" in found else age
     except InputError as error:
         # A column that nobody named, such as one of age bands, may be passed over.
         if "age" in required:
@@ -59,17 +95,19 @@ def describe(
         class_names=class_names,
         classes=classes,
         age=age,
-        sex=_sexes(found["sex"]) if "sex" in found else np.full(len(table), ""),
-        site=_sites(found["site"]) if "site" in found else np.full(len(table), ""),
+        sex=_sexes(found["sex"].labelled()) if "sex" in found else np.full(len(table), ""),
+        site=_sites(found["site"].labelled()) if "site" in found else np.full(len(table), ""),
         excluded=[],
         role_columns={role: column.name for role, column in found.items() if column.name in table},
         notes=notes,
     )
 
 
-def _ages(column: Column) -> np.ndarray:
-    """BIDS caps ages as 89+."""
-    return column.with_cells([cell.removesuffix("+") for cell in column.cells]).numbers()
+def within_limits(values: np.ndarray, known: np.ndarray | None = None) -> np.ndarray:
+    """A value beyond a limit that has no number takes the lowest or the highest of the others."""
+    others = values if known is None else known
+    others = others[np.isfinite(others)] if np.isfinite(others).any() else np.array([np.nan])
+    return np.nan_to_num(values, nan=np.nan, neginf=others.min(), posinf=others.max())
 
 
 def _sexes(column: Column) -> np.ndarray:
@@ -82,20 +120,33 @@ def _sites(column: Column) -> np.ndarray:
     return np.array([spellings[str(token)] for token in column.tokens])
 
 
-def _person_problems(person: Column) -> list[str]:
-    blank = [row for row, cell in enumerate(person.cells) if not cell]
-    return first_few([f"{person.where(row)} is blank. Name the person." for row in blank], person.name)
+def blank_problems(column: Column) -> list[str]:
+    """Cells that were merged keep their value only in their first row of a CSV file."""
+    if not (rows := [row for row, cell in enumerate(column.cells) if not cell]):
+        return []
+    more = f", as are {len(rows) - 1:,} more" if rows[1:] else ""
+    said = f"{column.where(rows[0])} is blank{more}. Fill it in, or delete the row."
+    line = f" If a blank means the same as the row above, add `fill_down: [{text.quoted(column.name)}]`."
+    return [said + line * is_mostly_runs(column)]
+
+
+def is_mostly_runs(column: Column) -> bool:
+    """Whether most of its values are followed by a blank."""
+    pairs = [not below for cell, below in itertools.pairwise(column.cells) if cell]
+    return 2 * sum(pairs) > len(pairs)
 
 
 def _id_problems(ids: Column) -> list[str]:
     places = defaultdict(list)
     for row, cell in enumerate(ids.cells):
         places[text.identity(cell)].append(row)
-    problems = [f"{ids.where(row)}: the id is blank. Fill it in, or delete the row." for row in places.pop("", [])]
-    problems += [
-        f"The id {ids.cells[rows[0]]} is a duplicate ({'; '.join(ids.places[row] for row in rows[:4])}). For repeated "
-        "visits, `select` one, or set `columns.id` to a column that names the visit and `columns.person` to this one."
-        for rows in places.values()
-        if len(rows) > 1
-    ]
-    return first_few(problems, f"column {ids.name}")
+    places.pop("", None)
+    problems = blank_problems(ids)
+    repeated = [f"{ids.cells[rows[0]]} ({'; '.join(ids.places[rows[:4]])})" for rows in places.values() if rows[1:]]
+    if repeated:
+        problems.append(
+            f"An id is a duplicate: {', '.join(first_of(repeated, 3))}. If such rows are one person's visits, add "
+            f"`columns: {{person: {text.quoted(ids.name)}}}`. If they are different people, add "
+            "`confirmed: {different_people: all}`."
+        )
+    return problems

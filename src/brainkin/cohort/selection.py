@@ -17,6 +17,7 @@ def reasons_to_skip(table: Table, conditions: dict[str, Condition]) -> list[str]
             values = column.take(np.array(remaining, int)).numbers()
             failing = [row for row, value in zip(remaining, values, strict=True) if not condition.holds(value)]
         else:
+            column = column.labelled(condition)
             allowed = {text.token(value) for value in condition}
             failing = [row for row, value in enumerate(column.tokens) if value not in allowed]
         for row in failing:

@@ -24,6 +24,14 @@ def without_visit(name: str) -> str:
     return match[1] if match else name
 
 
+def say_visit(names: list[str]) -> bool:
+    """Whether most ids name their visit in a word, and not by a letter that could be a sex or a volunteer."""
+    rests = (name.replace(without_visit(name), "", 1) for name in names)
+    return 2 * sum(bool(re.search(r"[a-z]{2}", rest)) for rest in rests) >= sum(
+        name != without_visit(name) for name in names
+    )
+
+
 def possible_stems(names: list[str]) -> list[list[str]]:
     """The ids under each way of dropping their last parts, or their first."""
     parts = [list(PART.finditer(name)) for name in names]

@@ -103,11 +103,19 @@ Condition = Range | list[str]
 Conditions = dict[str, Annotated[Annotated[Range, MAPPING] | Annotated[Texts, OTHER], BY_SHAPE]]
 
 
+class Long(Section):
+    """The columns of a table that has one row for each sample and assay."""
+
+    names: str
+    values: str
+
+
 class Join(Section):
     file: TableFile
     keys: Annotated[dict[str, str], BeforeValidator(_keys_as_mapping)] = {}
     columns: Texts | None = None
     select: Conditions = {}
+    long: Long | None = None
 
 
 class Columns(Section):
@@ -352,11 +360,14 @@ class Settings(Section):
     simulate: Simulate | None = None
     join: Annotated[list[Join], BeforeValidator(_as_list)] = []
     ignore: Texts = []
+    long: Long | None = None
+    fill_down: Texts = []
     rename: dict[str, str] = {}  # ours: theirs
     recode: dict[str, Conditions] = {}  # column: {new value: the old ones}
     scale: dict[str, float] = {}  # column: factor
     columns: Columns = Columns()
     missing: dict[str, Texts] = {}
+    below_limit: dict[str, Texts] = {}
     select: Conditions = {}
     exclude: dict[str, str] = {}  # id: reason
     confirmed: Confirmed = Confirmed()

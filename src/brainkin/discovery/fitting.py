@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from brainkin.cohort.assembly import read_cohort
-from brainkin.cohort.classes import UNKNOWN, code_classes
+from brainkin.cohort.classes import UNKNOWN, code_classes, control_classes
 from brainkin.cohort.people import Cohort
 from brainkin.config.validation import parse_settings
 from brainkin.errors import Problems
@@ -24,7 +24,7 @@ def class_codings(column: Column) -> dict[str, list[str]] | None:
     if text.canonical(column.name) == "cdr":
         present = {name: codes for name, codes in BY_CDR.items() if set(map(text.token, codes)) & set(column.tokens)}
         return present if not code_classes(column, present)[2] else None
-    names, classes, problems = code_classes(column, None)
+    names, classes, problems = code_classes(column := column.labelled(), None)
     others = Counter(cell for cell, number in zip(column.cells, classes, strict=True) if cell and number == UNKNOWN)
     # A rare word among the usual spellings is more likely a slip than a class.
     is_more_classes = names and problems and min(others.values()) >= LEAST_IN_A_CLASS
@@ -37,6 +37,14 @@ def read_people(config: dict[str, Any]) -> tuple[Cohort | None, list[str]]:
     with problems.collected():
         cohort = read_cohort(parse_settings(config, Path(), problems), problems)
     return cohort, problems.found
+
+
+def guessed_disease(cohort: Cohort) -> tuple[dict[str, Any], list[str]]:
+    """Where the classes' names do not say: the config's line, and the question to go with it."""
+    if len(names := cohort.class_names) < 2 or control_classes(names):
+        return {}, []
+    question = f"is it right that {names[0]} are the controls? If not, correct `clinical.positive`."
+    return {"clinical": {"positive": names[1:]}}, [question]
 
 
 def class_sizes(cohort: Cohort) -> dict[str, int]:

@@ -11,10 +11,12 @@ from brainkin.discovery import fitting
 from brainkin.discovery.choosing import Ask, one_each
 from brainkin.discovery.layouts import Folder, recognise
 from brainkin.discovery.participants import NAMES, People, find_people, given_people, session_facts, stem_of
+from brainkin.errors import InputError
 from brainkin.mri.images.loading import is_unfetched, read_labels
 from brainkin.mri.preparation.plausibility import fitting_schemes
 from brainkin.mri.sources import Source
 from brainkin.progress import log
+from brainkin.studies.mri import merged_problems
 from brainkin.tables import cells as text
 from brainkin.wording import listed
 
@@ -51,6 +53,9 @@ def config_for(root: Path, table: Path | None, prefer: tuple[str, ...], all_scan
     lines += _columns(roles, people)
     mri = _mri(folder, scans, patterns)
     sizes, to_do = _sizes("\n".join([*lines, *mri]), has_class="class" in roles, has_labels=bool(scans[0].labels))
+    if (merged := list(merged_problems(scans))[:1]) and to_do:
+        raise InputError(*merged)
+    to_do += merged
     for task in to_do:
         log.warning("# To do: %s", task)  # A comment, in case both streams go to the config.
     return "\n".join(
@@ -176,5 +181,9 @@ def _sizes(config: str, *, has_class: bool, has_labels: bool) -> tuple[list[str]
             f"to classify, each of two or more classes needs {fitting.LEAST_IN_A_CLASS} people, but {found}. "
             f"Add people, merge classes under `classes` or drop one with `select`{resume}"
         ]
+    guess, asked = ({}, []) if "\nclasses:" in config else fitting.guessed_disease(cohort)
+    clinical = [f"\n{key}: {json.dumps(value, ensure_ascii=False)}" for key, value in guess.items()]
     k, folds = fitting.k_and_folds(min(sizes.values()))
-    return [f"  k: {k} # Neighbours."] * has_labels + [f"  folds: {folds} # At most the smallest class's size."], []
+    return [f"  k: {k} # Neighbours."] * has_labels + [
+        f"  folds: {folds} # At most the smallest class's size."
+    ] + clinical, asked

@@ -11,7 +11,7 @@ from pathlib import Path
 from brainkin.errors import InputError
 from brainkin.mri.images.loading import is_unfetched, read_labels
 from brainkin.mri.preparation.plausibility import fitting_schemes
-from brainkin.mri.sources import Source
+from brainkin.mri.sources import Source, merged_sessions
 
 NIFTI = re.compile(r"\.nii(\.gz)?$")
 FIRST_LABELS = re.compile(r"_all_(fast|none)_firstseg\.nii(\.gz)?$")
@@ -20,6 +20,7 @@ IMAGE = re.compile(r"\.(nii(\.gz)?|mgz)$")
 T1 = re.compile(r"(?<![a-z])t1|mprage|spgr", re.IGNORECASE)
 NOT_T1 = re.compile(r"(?<![a-z])(labels?|[ad]?seg|mask|t2w?|flair|dwi|bold|pet|template)(?![a-z])", re.IGNORECASE)
 LABELS = re.compile(r"(^|[_.-])(labels?|[ad]?seg)(?![a-z])", re.IGNORECASE)
+CONVERTED = re.compile(r"(_(Crop|Eq|Tilt|Flip)_\d+|_(ph|real|imaginary|e\d|ROI\d+))+$")
 # With more scans than this to a folder, the folders are groups and not people.
 MOST_IN_A_FOLDER = 3
 SEARCH_DEPTH = 3
@@ -53,6 +54,8 @@ def recognise(root: Path) -> Folder:
         for kind, scheme, find in finders
         if (scans := list(find()))
     ]
+    if not found and (scans := list(_clinica(root))):
+        found = [Folder("Clinica", "freesurfer", scans, {})]
     if not found and (scans := _plain(root)):
         found = [Folder("plain", "freesurfer", scans, {})]
     if not found:
@@ -158,14 +161,34 @@ def _first(root: Path) -> Iterator[Source]:
             yield Source(folder.name if is_alone and folder != root else prefix, t1w, labels)
 
 
+def _clinica(root: Path) -> Iterator[Source]:
+    """Its t1-linear pipeline leaves each scan twice. The cropped one lacks a part of the head."""
+    for folder in sorted(path for above in ("", "*/") for path in root.glob(f"{above}subjects/sub-*/ses-*/t1_linear")):
+        scans, person = sorted(folder.glob("sub-*_T1w.nii*")), folder.parents[1].name
+        for path in [path for path in scans if "desc-Crop" not in path.name] or scans:
+            yield Source(f"{person}_{folder.parent.name}", path, person=person)
+
+
+def _without_copies(images: list[Path]) -> list[Path]:
+    """dcm2niix saves further forms of a series beside it. Only one with evened or untilted slices is better."""
+    forms = defaultdict(list)
+    for path in images:
+        forms[path.parent, CONVERTED.sub("", IMAGE.sub("", path.name))].append(path)
+    best = (
+        min(own, key=lambda path: (not re.search("_(Eq|Tilt)_", path.name), len(path.name), path))
+        for own in forms.values()
+    )
+    return sorted(best)
+
+
 def _plain(root: Path) -> list[Source]:
     """Each scan is named by a folder of its own, or else by what differs between the files' names."""
     files = [path for pattern in ("*.nii*", "*.mgz") for path in _below(root, pattern) if IMAGE.search(path.name)]
     images = [path for path in files if not NOT_T1.search(IMAGE.sub("", path.name))]
-    images = [path for path in images if T1.search(path.name)] or images
+    images = _without_copies([path for path in images if T1.search(path.name)] or images)
     tops = [path.relative_to(root).parts[0] for path in images]
     is_filed = all(path.parent != root for path in images) and len(set(tops)) * MOST_IN_A_FOLDER > len(images)
-    names = [IMAGE.sub("", path.name) for path in images]
+    names = [CONVERTED.sub("", IMAGE.sub("", path.name)) for path in images]
     endings = [names[0][match.start() :] for match in re.finditer("[_.-]", names[0])] if names[1:] else []
     ending = next((own for own in endings if all(name.endswith(own) for name in names)), "")
     owners = tops if is_filed else [name.removesuffix(ending) for name in names]
@@ -208,6 +231,7 @@ def _bids(root: Path) -> Iterator[Source]:
     labels = _bids_labels(bases)
     if not labels:
         preprocessed = [path for base in bases for path in _anatomical(base, "desc-preproc_T1w")]
+        preprocessed = [] if raw and any(map(merged_sessions, preprocessed)) else preprocessed
         for t1w in preprocessed or [path for scans in raw.values() for path in scans]:
             mask = t1w.with_name(t1w.name.replace("desc-preproc_T1w", "desc-brain_mask"))
             yield source(t1w, mask=_if_there(mask) if preprocessed else None)

@@ -107,7 +107,7 @@ def session_facts(root: Path) -> dict[str, dict[str, str]]:
 
 def find_people(root: Path, scans: list[Source]) -> People | None:
     """Among the folder's tables. Those that cannot be read are taken to be something else."""
-    paths = sorted(path for kind in ("tsv", "csv", "xlsx") for path in root.glob(f"*.{kind}"))
+    paths = sorted(path for kind in ("tsv", "csv", "xlsx", "sav", "dta", "sas7bdat") for path in root.glob(f"*.{kind}"))
     fitting = []
     for path in [path for path in paths if path.stem == "participants"] or paths:
         with suppress(InputError):

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from brainkin.cohort.people import Cohort
-from brainkin.cohort.repeats import is_person_name
-from brainkin.config.settings import Biomarkers, Confirmed
+from brainkin.cohort.shapes import shaped
+from brainkin.config.settings import Biomarkers, Confirmed, Settings
 from brainkin.discovery import fitting
 from brainkin.discovery.participants import HEADINGS, usual_roles
 from brainkin.errors import InputError, Problems
@@ -20,17 +20,17 @@ from brainkin.progress import log
 from brainkin.studies.checking import read_inputs
 from brainkin.studies.leaks import find_leaks
 from brainkin.tables import cells as text
+from brainkin.tables.purposes import PERSON, is_for, why_no_measurement
 from brainkin.tables.reading import read_table
 from brainkin.tables.table import Column, Table
 
 OUTCOMES = ("class", "outcome", "label", "status", "target")
-# They say how a person was rated or scheduled, and are no measurement of them.
-NOT_MEASUREMENTS = ("cdr", "cdrsb", "cdglobal", "visit", "viscode", "session", "mrdelay", "delay", "simulated")
-USUAL_FOLDS, MOST_LISTED = 5, 40
+USUAL_FOLDS, MOST_LISTED, MOST_RATINGS = 5, 40, 8
 
 
 def config_for_table(path: Path, outcome: str | None) -> str:
     table = read_table(path.absolute(), [*HEADINGS, *OUTCOMES, *filter(None, [outcome])])
+    table = shaped(table, Settings(participants=path, biomarkers=Biomarkers(features=[])))
     roles = usual_roles(table) | _ids(table)
     if not (outcome := outcome or roles.get("class") or next((name for name in OUTCOMES if name in table), None)):
         names = ", ".join(column.name for column in table.columns[:30])
@@ -38,13 +38,15 @@ def config_for_table(path: Path, outcome: str | None) -> str:
     config: dict[str, Any] = {"participants": str(path.absolute()), "columns": roles | {"class": table[outcome].name}}
     if codings := fitting.class_codings(table[outcome]):
         config["classes"] = codings
-    cohort, to_do = fitting.read_people(config | {"biomarkers": {"features": []}})
+    cohort, to_do = fitting.read_people(config | {"biomarkers": {"features": {"all_except": []}}})
     section, left_out = _section(cohort) if cohort and not to_do else ({"features": {"all_except": []}}, {})
+    guess, asked = fitting.guessed_disease(cohort) if cohort and not codings else ({}, [])
+    config |= guess
     try:
         read_inputs(config | {"biomarkers": section}, Path())
     except InputError as error:
         to_do = error.problems
-    for task in to_do:
+    for task in (to_do := to_do + asked):
         log.warning("# To do: %s", task)  # A comment, in case both streams go to the config.
     lines = [
         f"# A table of {len(table):,} rows. config/README.md explains every key. Check the class and the features."
@@ -64,7 +66,7 @@ def config_for_table(path: Path, outcome: str | None) -> str:
 def _ids(table: Table) -> dict[str, str]:
     """A column that names each row, where no usual name does."""
     for column in table.columns:
-        is_named = is_person_name(column.name) or text.canonical(column.name).endswith("id")
+        is_named = is_for(PERSON, column.name) or text.canonical(column.name).endswith("id")
         if is_named and len(set(column.cells) - {""}) == len(table):
             return {"id": column.name}
     return {}
@@ -92,8 +94,9 @@ def _section(cohort: Cohort) -> tuple[dict[str, Any], dict[str, str]]:
 
 
 def _why_not(column: Column, cohort: Cohort) -> str:
-    if text.canonical(column.name) in NOT_MEASUREMENTS or is_person_name(column.name):
-        return "which is a rating or a date of the study, and not a biomarker"
+    # An assay may be called anything.
+    if not column.kind and (reason := why_no_measurement(column.name)):
+        return reason
     with suppress(InputError):
         if len(set(column.cells) - {""}) < 2:
             return "which does not vary"
@@ -105,4 +108,6 @@ def _why_not(column: Column, cohort: Cohort) -> str:
             for problem in problems.found
         )
         return "which is text or a row number; `categorical` takes text" if is_text else ""
-    return "which gives the class away" if find_leaks(panel, cohort)[0] else ""
+    refusals, flags = find_leaks(panel, cohort)
+    is_rating = len(np.unique(panel.features.values)) <= MOST_RATINGS
+    return "which gives the class away" if refusals or (flags and is_rating) else ""

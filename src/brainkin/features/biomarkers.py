@@ -4,10 +4,13 @@ import numpy as np
 
 from brainkin.cohort.people import Cohort
 from brainkin.config.settings import Settings
-from brainkin.errors import Problems
-from brainkin.features.encoding import encode, read_panel, unknown_levels
+from brainkin.errors import InputError, Problems
+from brainkin.features.encoding import encode, read_panel, unreadable
 from brainkin.features.feature_set import TableFeatures
 from brainkin.features.panel import Panel
+from brainkin.tables.table import first_few
+
+MOST_STRANGERS = 3
 
 
 class BiomarkerFeatures(TableFeatures):
@@ -32,8 +35,16 @@ class BiomarkerFeatures(TableFeatures):
             columns = known.features.columns([feature])
             levels = [known.levels[column] for column in columns]
             with problems.collected():
-                problems.add(*unknown_levels(cohort.table[name], levels))
-                values[:, columns] = encode(cohort.table[name], levels)
+                column = cohort.table[name]
+                faults = unreadable(column, levels)
+                if len(faults) > max(len(cohort) / 2, MOST_STRANGERS):  # The whole column is coded in another way.
+                    raise InputError(
+                        *first_few([f"{column.places[row]}: {fault}." for row, fault in faults.items()], name)
+                    )
+                cells = ["" if row in faults else cell for row, cell in enumerate(column.cells)]
+                values[:, columns] = encode(
+                    column.with_cells(cells) if faults else column, levels, known.features.values[:, columns]
+                )
         return known.with_values(values, cohort.ids)
 
 

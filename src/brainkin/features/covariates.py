@@ -25,7 +25,7 @@ class Covariates(TableFeatures):
     def encode(self, cohort: Cohort, settings: Settings, problems: Problems) -> Panel | None:
         levels = {}
         for name in settings.covariates:
-            column = _column(cohort, name)
+            column = covariate_column(cohort, name)
             if column.name in map(cohort.role_columns.get, ("class", "id", "person")):
                 raise InputError(
                     f"The covariate {name} is the class or names the person. Leave it out of `covariates`."
@@ -38,7 +38,11 @@ class Covariates(TableFeatures):
                 raise InputError(f"The covariate {name} has {len(levels[name])} values. It takes up to {MAX_LEVELS}.")
         panel = _panel(cohort, levels) if levels else None
         for at, name in enumerate(levels):
-            if panel and levels[name] == [""] and not is_confirmed(column := _column(cohort, name), settings.confirmed):
+            if (
+                panel
+                and levels[name] == [""]
+                and not is_confirmed(column := covariate_column(cohort, name), settings.confirmed)
+            ):
                 check_strays([(column, panel.features.only([at]).values[:, 0])], problems)
         return panel
 
@@ -49,7 +53,7 @@ class Covariates(TableFeatures):
         return None
 
 
-def _column(cohort: Cohort, name: str) -> Column:
+def covariate_column(cohort: Cohort, name: str) -> Column:
     """Age, sex and site can go by those names, whatever their columns are called."""
     return cohort.table[cohort.role_columns.get(canonical(name), name)]
 
@@ -57,7 +61,7 @@ def _column(cohort: Cohort, name: str) -> Column:
 def _panel(cohort: Cohort, levels: dict[str, list[str]]) -> Panel:
     blocks = []
     for name, own in levels.items():
-        column = _column(cohort, name)
+        column = covariate_column(cohort, name)
         block = (
             cohort.age[:, None]
             if column.name == cohort.role_columns.get("age") and own == [""]

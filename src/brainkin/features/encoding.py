@@ -6,7 +6,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from brainkin.cohort.people import Cohort
-from brainkin.cohort.roles import SEX_SPELLINGS
+from brainkin.cohort.roles import SEX_SPELLINGS, within_limits
 from brainkin.config.settings import AllExcept, Biomarkers, Confirmed
 from brainkin.errors import InputError, Problems
 from brainkin.features import column_checks as checks
@@ -15,9 +15,11 @@ from brainkin.learning.data import Features
 from brainkin.tables import cells as text
 from brainkin.tables.cells import matching
 from brainkin.tables.formats import MAX_COLUMNS
-from brainkin.tables.table import ASSAY_LIMIT, Column, first_few
+from brainkin.tables.reading import HIDDEN
+from brainkin.tables.table import Column, first_few
+from brainkin.wording import first_of
 
-MAX_LEVELS = 50
+MAX_LEVELS, MOST_NAMED = 50, 10
 
 
 def read_panel(cohort: Cohort, settings: Biomarkers, confirmed: Confirmed, problems: Problems) -> Panel | None:
@@ -43,6 +45,8 @@ def read_panel(cohort: Cohort, settings: Biomarkers, confirmed: Confirmed, probl
     checks.check_strays(unconfirmed, problems)
     if not blocks:
         return None
+    if all(len(np.unique(own[np.isfinite(own)])) < 2 for block in blocks for own in block.T):
+        problems.add(f"No feature varies, so nothing can classify: {', '.join(first_of(names, MOST_NAMED))}.")
     owners = np.repeat(np.arange(len(blocks)), [block.shape[1] for block in blocks])
     return Panel(cohort.ids, names, Features(np.hstack(blocks), owners), levels)
 
@@ -50,25 +54,40 @@ def read_panel(cohort: Cohort, settings: Biomarkers, confirmed: Confirmed, probl
 def assay_limit_notes(cohort: Cohort, panel: Panel) -> list[str]:
     owners = panel.features.feature_of_column
     numeric = (panel.names[feature] for feature, level in zip(owners, panel.levels, strict=True) if not level)
-    counts = {name: sum(map(bool, map(ASSAY_LIMIT.match, cohort.table[name].cells))) for name in numeric}
-    return [
-        f"{name}: {count} values at an assay limit were taken as the limit." for name, count in counts.items() if count
-    ]
+    columns = (column for name in numeric if (column := cohort.table[name]).plain_numbers is None)
+    counts = {column.name: sum(map(text.is_beyond_a_limit, column.cells)) for column in columns}
+    said = [f"{name} {count:,}" for name, count in counts.items() if count]
+    note = "Values beyond a limit were taken as the limit, or else as the lowest or highest value"
+    return [f"{note}: {', '.join(first_of(said, MOST_NAMED, 'features'))}."] if said else []
 
 
-def encode(column: Column, levels: list[str]) -> np.ndarray:
-    """Rows × levels: the numbers themselves if `levels` is [""], or else 1 where the cell is that level."""
+def encode(column: Column, levels: list[str], known: np.ndarray | None = None) -> np.ndarray:
+    """Rows × levels: the numbers themselves if `levels` is [""], or else 1 where the cell is that level.
+
+    `known` are the training values, if these are new people's.
+    """
     if levels == [""]:
-        return column.numbers()[:, None]
+        return within_limits(column.numbers(), known)[:, None]
     values = np.array(as_levels(column))[:, None]
     return np.where(values == "", np.nan, values == np.array([level.split(OR)[-1] for level in levels]))
 
 
-def unknown_levels(column: Column, levels: list[str]) -> list[str]:
-    """The cells of new people that hold a text value which training never met."""
+def unreadable(column: Column, levels: list[str]) -> dict[int, str]:
+    """By row, the cells of new people that are no number, or a text value which training never met."""
+    if levels == [""]:
+        faults = (
+            set()
+            if column.plain_numbers is not None
+            else {cell for cell in set(column.cells) if not column.is_number(cell)}
+        )
+        return {
+            row: f"{column.name} is {cell!r}, which is not a number"
+            for row, cell in enumerate(column.cells)
+            if cell in faults
+        }
     known = [value for level in levels for value in level.split(OR)]
-    strangers = [row for row, value in enumerate(as_levels(column)) if value and value not in known and levels != [""]]
-    return [f"{column.where(row)}: {column.cells[row]!r} is none of {', '.join(known)}." for row in strangers]
+    strangers = (row for row, value in enumerate(as_levels(column)) if value and value not in known)
+    return {row: f"{column.name} is {column.cells[row]!r}, which is new to the model" for row in strangers}
 
 
 def as_levels(column: Column) -> list[str]:
@@ -81,13 +100,18 @@ def _chosen_columns(cohort: Cohort, settings: Biomarkers, problems: Problems) ->
     roles = {name: role for role, name in cohort.role_columns.items() if role not in ("age", "sex")}
     if isinstance(settings.features, AllExcept):
         names = [name for name in dict.fromkeys(column.name for column in table.columns) if name not in roles]
-        dropped = {"simulated"}
+        dropped = {"simulated", HIDDEN}
         for pattern in settings.features.all_except:
             with problems.collected():
                 dropped |= {names[at] for at in matching(pattern, names)} or {table[pattern].name}
         names = [name for name in names if name not in dropped]
     else:
-        names = settings.features
+        names = []
+        for name in settings.features:
+            with problems.collected():
+                names += [column.name for column in table.require([name])]
+        if not names and settings.features:
+            return []
     if not 1 <= len(names) <= MAX_COLUMNS:
         raise InputError(f"biomarkers: {len(names):,} features are chosen. The study takes from 1 to {MAX_COLUMNS:,}.")
     columns = {}
@@ -105,11 +129,13 @@ def is_numeric(column: Column) -> bool:
     if column.plain_numbers is not None:
         return True
     counts = Counter(filter(None, column.cells))
-    return 2 * sum(counts[word] for word in _words(counts)) <= counts.total()
+    n_words = sum(count for cell, count in counts.items() if not text.quantities(cell))
+    n_numbers = counts.total() - sum(counts[word] for word in _words(counts))
+    return n_words <= n_numbers
 
 
 def _words(cells: Iterable[str]) -> set[str]:
-    return {cell for cell in cells if not text.readings(ASSAY_LIMIT.sub("", cell))}
+    return {cell for cell in cells if not text.readings(text.BOUND.sub("", cell.casefold()))}
 
 
 def _levels(column: Column, is_declared: bool) -> list[str]:
@@ -124,6 +150,6 @@ def _levels(column: Column, is_declared: bool) -> list[str]:
         examples = "; ".join(first_few(firsts, "and"))
         raise InputError(
             f"Column {column.name} is not numeric, and is not text with two values: {examples}. "
-            "Correct its cells, or list it under `biomarkers.categorical`."
+            f"Correct its cells, or for categories add `biomarkers: {{categorical: [{text.quoted(column.name)}]}}`."
         )
     return [OR.join(levels)] if len(levels) <= 2 else levels

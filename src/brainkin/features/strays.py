@@ -108,7 +108,9 @@ def _are_codes(rest: np.ndarray, outer: np.ndarray, counts: np.ndarray) -> bool:
         is_usual = all(
             NINES.fullmatch(text) or OTHER_CODES.fullmatch(text) or text in ("8", "9", "-8", "-9") for text in texts
         )
-        return bool(is_usual and linear > REPEATED_GAP and is_repeated) or bool(are_nines and linear > ANY_GAP)
+        # A scale skips no answers, and a count that does has few people beyond the gap.
+        is_apart = linear > REPEATED_GAP or (linear > CODE_GAP and steps > 2 and counts.max() > 2)
+        return bool(is_usual and is_apart and is_repeated) or bool(are_nines and linear > ANY_GAP)
     if texts == ["0"]:
         return bool(is_repeated and linear > CODE_GAP and len(rest) >= 2 * CONTINUOUS_LEVELS and steps > 30)
     if is_repeated and counts.max() > 1 and all(NINES.fullmatch(text) or OTHER_CODES.fullmatch(text) for text in texts):

@@ -129,6 +129,7 @@ def _classified(
         if isinstance(values, Panel) and isinstance(everyone := known[name], Panel):
             found = assess(values.take(new), everyone, people.confirmed.values, may_lack_all=name == "covariates")
             for row, assessment, own in zip(rows, found, values.features.values[new], strict=True):
+                assessment.add_unread(people.unread.get(name, {}).get(row.id, {}), is_covariate=name == "covariates")
                 row.assessment, row.values[name] = row.assessment + assessment, own
     for row, is_far in zip(rows, _is_far(measurements, design.people), strict=True):
         row.is_far = bool(is_far)

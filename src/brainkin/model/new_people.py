@@ -3,13 +3,16 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
 from pydantic import ValidationError
 
 from brainkin.cohort.assembly import read_cohort
 from brainkin.cohort.people import Cohort
-from brainkin.cohort.recoding import renamed
+from brainkin.cohort.shapes import shaped
 from brainkin.config.settings import Columns, Confirmed, Mri, Segment, Settings
 from brainkin.errors import InputError, Problems
+from brainkin.features.covariates import covariate_column
+from brainkin.features.encoding import unreadable
 from brainkin.features.panel import Panel
 from brainkin.features.registry import table_features
 from brainkin.model.seen import seen_by_matches, seen_by_name, seen_by_values
@@ -29,6 +32,7 @@ class NewPeople:
     mri: Mri | None  # how their scans are to be prepared
     confirmed: Confirmed
     seen: dict[str, str]  # by id, why the row is taken for a training person's
+    unread: dict[str, dict[str, dict[str, str]]]  # by feature set, id and feature, the cells that the model cannot take
 
     @property
     def ids(self) -> list[str]:
@@ -48,7 +52,14 @@ def read_new_people(model: Model, path: Path, segment_command: str | None, *, ar
 
 def table_for(model: Model, path: Path) -> Table:
     expected = [*model.settings.column_names, *_feature_names(model), "participant_id", "t1w"]
-    return renamed(read_table(path, expected), model.settings.rename)
+    table = read_table(path, expected)
+    # The rest of the config may name columns that this table lacks.
+    only_its_shape = {
+        "ignore": [],
+        "select": {},
+        "fill_down": [name for name in model.settings.fill_down if name in table],
+    }
+    return shaped(table, model.settings.model_copy(update=only_its_shape))
 
 
 def new_people(
@@ -63,10 +74,12 @@ def new_people(
     """Raises all the problems so far, with its own."""
     are_different = settings.confirmed.different_people == "all"
     problems.add(*(by_name := seen_by_name(model, cohort, are_different=are_different)))
-    panels = {}
+    panels, unread = {}, {}
     for name, own in model.panels.items():
         if panel := table_features()[name].encode_new(cohort, own, problems):
-            panels[name] = panel if name == "covariates" else panel.of(panel.ids[panel.is_measured])
+            unread[name] = _unread(cohort, own, is_covariates=name == "covariates")
+            is_kept = panel.is_measured | np.isin(panel.ids, list(unread[name])) | (name == "covariates")
+            panels[name] = panel.of(panel.ids[is_kept])
     measured, sources = set(panels["biomarkers"].ids.tolist()) if "biomarkers" in panels else set(), []
     if measured and not (are_different or by_name):
         problems.add(*seen_by_values(panels["biomarkers"], model.panels["biomarkers"]))
@@ -86,7 +99,18 @@ def new_people(
         needs = ["a scan"] * bool(mri) + [f"the columns {', '.join(features[:12])}"] * bool(features)
         raise InputError(f"{cohort.table.name} has nothing to classify by. Give {' or '.join(needs)}.")
     seen = {} if are_different else seen_by_matches(model, cohort, panels)
-    return NewPeople(cohort, panels, sources, mri, settings.confirmed, seen)
+    return NewPeople(cohort, panels, sources, mri, settings.confirmed, seen, unread)
+
+
+def _unread(cohort: Cohort, known: Panel, *, is_covariates: bool) -> dict[str, dict[str, str]]:
+    found: dict[str, dict[str, str]] = {}
+    for at, name in enumerate(known.names):
+        levels = [known.levels[column] for column in known.features.columns([at])]
+        for row, fault in unreadable(
+            covariate_column(cohort, name) if is_covariates else cohort.table[name], levels
+        ).items():
+            found.setdefault(str(cohort.ids[row]), {})[name] = fault
+    return found
 
 
 def _feature_names(model: Model) -> list[str]:
@@ -128,6 +152,8 @@ def settings_for(model: Model, table: Table) -> Settings:
         "exclude": {},
         "ignore": [name for name in settings.ignore if name in table and is_joined],
         "missing": {name: codes for name, codes in settings.missing.items() if name in table},
+        "below_limit": {name: codes for name, codes in settings.below_limit.items() if name in table},
+        "fill_down": [],
         "join": joins if is_joined else [],
         "rename": settings.rename if is_joined else {},
         "recode": {name: codes for name, codes in settings.recode.items() if name in table or is_joined},

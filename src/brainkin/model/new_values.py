@@ -21,6 +21,15 @@ class Assessment:
     imputed: list[str] = field(default_factory=list)
     unusual: list[str] = field(default_factory=list)
     impossible: list[str] = field(default_factory=list)
+    unadjusted: list[str] = field(default_factory=list)  # why, for each covariate that training cannot allow for
+
+    def add_unread(self, faults: dict[str, str], *, is_covariate: bool) -> None:
+        """`faults` are by feature. An unknown category costs the class, but a new site only the adjustment."""
+        self.imputed = [name for name in self.imputed if name not in faults]
+        if is_covariate:
+            self.unadjusted += faults.values()
+        elif faults:
+            self.reasons = list(faults.values())
 
     def __add__(self, other: Assessment) -> Assessment:
         return Assessment(*(own + vars(other)[name] for name, own in vars(self).items()))

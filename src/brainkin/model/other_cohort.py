@@ -15,6 +15,7 @@ from brainkin.config.validation import parse_settings
 from brainkin.errors import InputError, Problems
 from brainkin.features.column_checks import check_strays, is_confirmed
 from brainkin.features.panel import Panel
+from brainkin.learning.data import positions
 from brainkin.model.new_people import NewPeople, new_people, settings_for, table_for
 from brainkin.model.stored import Model
 from brainkin.tables.cells import canonical, quoted
@@ -94,6 +95,8 @@ def _check_coding(new: Panel, known: Panel, cohort: Cohort, confirmed: Confirmed
     for name, theirs, ours in zip(known.column_names, new.features.values.T, known.features.values.T, strict=True):
         if name not in names or is_confirmed(column := cohort.table[name], confirmed):
             continue
+        values = np.full(len(cohort), np.nan)
+        values[positions(new.ids, cohort.ids)] = theirs
         theirs, ours = theirs[np.isfinite(theirs)], ours[np.isfinite(ours)]
         if len(theirs) and len(ours) and np.mean((theirs < ours.min()) | (theirs > ours.max())) > MOST_OUTSIDE:
             key = quoted(name)
@@ -104,5 +107,5 @@ def _check_coding(new: Panel, known: Panel, cohort: Cohort, confirmed: Confirmed
                 f"`scale: {{{key}: FACTOR}}`. If the cohorts differ so, add `confirmed: {{values: [{key}]}}`."
             )
         else:
-            coded_alike.append((column, column.numbers()))
+            coded_alike.append((column, values))
     check_strays(coded_alike, problems)

@@ -23,6 +23,7 @@ LAST_COLUMNS = (
     "unusual",
     *PART_COLUMNS,
     *CALL_COLUMNS,
+    "unadjusted",
 )
 MOST_NAMED = 5
 
@@ -54,6 +55,7 @@ def as_table(rows: list[Predicted], model: Model) -> tuple[list[str], list[list]
             *(";".join(found.imputed) if row.predicted else "", ";".join(found.unusual)),
             *part_cells(row.why),
             *call_cells(row.shares, fitted.positive, fitted.threshold),
+            "; ".join(found.unadjusted),
         ]
 
     shares = (f"share_{name}" for name in next(iter(designs.values())).class_names)
@@ -87,6 +89,7 @@ def _notes(rows: list[Predicted]) -> list[str]:
         if found.reasons and not causes:
             causes = ["no class; the reason column says why"]
         if row.predicted:
+            causes += [f"{cause}, so nothing was adjusted for it" for cause in found.unadjusted]
             causes += [f"{name} is outside the training range" for name in found.unusual]
             causes += [f"{name} is missing, and took the training median" for name in found.imputed]
             causes += ["far from everyone in training. Check the data and its units"] * bool(

@@ -50,6 +50,17 @@ def find_sources(cohort: Cohort, mri: Mri, folders: list[Path], problems: Proble
     return sources
 
 
+def merged_sessions(t1w: Path) -> str:
+    """How the scan was made from several visits, by fMRIPrep or by FreeSurfer's longitudinal stream, if it was."""
+    subject = t1w.parent.parent
+    if t1w.parent.name == "anat" and "desc-preproc" in t1w.name and "_ses-" not in t1w.name:
+        sessions = sorted({path.parents[1].name for path in subject.glob("ses-*/anat/*from-orig_to-T1w*")})
+        return f"merged from several sessions ({', '.join(sessions)})" * (len(sessions) > 1)
+    return "a longitudinal base, merged from several sessions" * (
+        t1w.parent.name == "mri" and any(subject.glob("base-tps*"))
+    )
+
+
 def unlisted_scans(cohort: Cohort, mri: Mri, folders: list[Path]) -> list[str]:
     """The ids that the patterns find on disk, but the table lacks. Only patterns over the id alone can tell."""
     column = cohort.role_columns.get("id")

@@ -6,12 +6,13 @@ from typing import Any
 
 from brainkin.evaluation.summary import MethodSummary, summarise
 from brainkin.files import read_record, write_json, write_tsv
-from brainkin.paths import Layout, unslug
+from brainkin.paths import Layout
 from brainkin.pipeline.keys import versions
 from brainkin.results.measures import write_measures
 from brainkin.results.predictions import write_predictions
 from brainkin.results.stored import Stored
 from brainkin.studies.study import outcome_of
+from brainkin.studies.subsets import subset_name
 
 FORMAT_VERSION = 1
 RANKING_COLUMNS = ("size", "rank", "k", "val_p", "val_p_sd", "rank_published", "k_published", "training_accuracy")
@@ -28,7 +29,11 @@ def write_summary(stored: Stored, new: Layout) -> None:
 
 def write_experiment(stored: Stored, new: Layout, study: str, method: str, subset: str) -> None:
     found, (predictions, summary) = stored.out_of_fold(study, method, subset), new.experiment(study, method, subset)
-    write_predictions(predictions, {(method, subset): found}, stored.plan.studies[study].positive)
+    write_predictions(
+        predictions,
+        {(method, subset_name(subset, stored.plan.studies[study].pools)): found},
+        stored.plan.studies[study].positive,
+    )
     write_json(summary, found.performance())
 
 
@@ -44,7 +49,7 @@ def write_subsets(stored: Stored, new: Layout) -> None:
 def _study_summary(stored: Stored, name: str, new: Layout) -> dict[str, MethodSummary]:
     study = stored.plan.studies[name]
     found = {
-        (method, subset): stored.out_of_fold(name, method, subset)
+        (method, subset_name(subset, study.pools)): stored.out_of_fold(name, method, subset)
         for method in study.methods
         for subset in study.subset_wildcards
     }
@@ -55,9 +60,7 @@ def _study_summary(stored: Stored, name: str, new: Layout) -> dict[str, MethodSu
         for method in study.methods
     }
     outcomes = {method: outcome_of(study.method(method), settings, design, study.positive) for method in study.methods}
-    return summarise(
-        {(method, unslug(subset)): own for (method, subset), own in found.items()}, outcomes, nulls, study.baseline
-    )
+    return summarise(found, outcomes, nulls, study.baseline)
 
 
 def _provenance(stored: Stored) -> dict[str, Any]:

@@ -59,6 +59,10 @@ def cautions(found: Validated) -> list[str]:
     ]
     far = sum(bool(row.is_far) for row in found.own.rows)
     said = [f"The cohorts differ by over half a standard deviation in {listed(large[:MOST_NAMED])}."] if large else []
+    if unadjusted := sum(bool(row.assessment.unadjusted) for row in found.own.rows):
+        said.append(
+            f"{unadjusted:,} rows have a site or other covariate that is new to the model, and are not adjusted for it."
+        )
     return said + [f"{far:,} of {len(found.own.rows):,} rows are far from everyone in training."] * (
         far > len(found.own.rows) / 20
     )

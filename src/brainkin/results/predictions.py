@@ -7,7 +7,6 @@ from typing import Any
 from brainkin.evaluation.out_of_fold import OutOfFold
 from brainkin.files import write_tsv
 from brainkin.learning.explanation import Explanation
-from brainkin.paths import unslug
 
 VOTER_COLUMNS = ("neighbours", "neighbour_classes", "neighbour_weights")
 PART_COLUMNS = ("neighbour_contributions", "remainder", "score")
@@ -39,7 +38,7 @@ def write_predictions(path: Path, by_method_and_subset: dict[tuple[str, str], Ou
     def rows() -> Iterator[list[Any]]:
         for (method, subset), found in by_method_and_subset.items():
             for fold in found.folds:
-                place, votes = [method, unslug(subset), fold.repeat, fold.fold], fold.votes
+                place, votes = [method, subset, fold.repeat, fold.fold], fold.votes
                 for at, (row, predicted, shares) in enumerate(
                     zip(fold.rows, votes.predicted, votes.shares, strict=True)
                 ):

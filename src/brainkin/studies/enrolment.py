@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from brainkin.cohort.classes import usual_name
+from brainkin.cohort.classes import control_classes
 from brainkin.cohort.people import Cohort
 from brainkin.cohort.sites import sites_to_leave_out
 from brainkin.cohort.sizes import class_size_problems
@@ -18,11 +18,10 @@ from brainkin.methods.method import Method
 from brainkin.methods.registry import all_methods, methods_of
 from brainkin.studies.inputs import Enrolment, Exclusion
 from brainkin.studies.study import Study
-from brainkin.tables.cells import canonical, readings
-from brainkin.wording import first_of
+from brainkin.tables.cells import canonical, quoted
+from brainkin.wording import first_of, listed
 
 MOST_NAMED = 10
-NEGATIVE_WORDS = ("no", "false", "negative", "stable", "smci")
 # Each study's title, and the part of the config that sets its folds and subsets.
 STUDIES = {
     "mri": ("MRI study", "mri"),
@@ -132,7 +131,7 @@ def _demographics(cohort: Cohort) -> list[str]:
 
 
 def _positive(settings: Settings, cohort: Cohort, problems: Problems) -> list[int]:
-    """By default, all but the controls. Those are the first class, or the largest if the names have no order."""
+    """By default, all but the controls. Where no name says which those are, they are the first that `classes` lists."""
     names = list(map(canonical, cohort.class_names))
     if given := set(map(canonical, settings.clinical.positive)):
         if names and not given < set(names):
@@ -140,10 +139,17 @@ def _positive(settings: Settings, cohort: Cohort, problems: Problems) -> list[in
                 f"Config: `clinical.positive` must name some, but not all, of {', '.join(cohort.class_names)}."
             )
         return [number for number, name in enumerate(names) if name in given]
-    controls = [number for number, name in enumerate(names) if usual_name(name) == "CN" or name in NEGATIVE_WORDS]
-    if not controls and len(cohort) and names and not (settings.classes or usual_name(names[0]) or readings(names[0])):
-        controls = [int(np.bincount(cohort.classes).argmax())]
-    return [number for number in range(len(names)) if number != (controls or [0])[0]]
+    controls = control_classes(cohort.class_names) or [0] * bool(settings.classes)
+    if not controls and len(names) > 1:
+        lines = [
+            f"`clinical: {{positive: [{', '.join(quoted(other) for other in cohort.class_names if other != own)}]}}`"
+            for own in cohort.class_names
+        ]
+        problems.add(
+            f"Which of {listed(cohort.class_names)} {'is' if len(names) == 2 else 'are'} the disease? The sensitivity "
+            f"and the threshold depend on it. Add {listed(lines[:3], 'or')}."
+        )
+    return [number for number in range(len(names)) if number not in controls]
 
 
 def _complete(cohort: Cohort, panel: Panel) -> Cohort:

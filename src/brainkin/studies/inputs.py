@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from brainkin.cohort.people import Cohort
-from brainkin.cohort.repeats import MOST_VISITS, is_person_name
+from brainkin.cohort.repeats import LEAST_NAMED_PEOPLE
 from brainkin.config.settings import Settings
 from brainkin.evaluation.design import Design
 from brainkin.features.panel import Panel
@@ -17,6 +17,7 @@ from brainkin.mri.sources import Source
 from brainkin.studies.study import Study
 from brainkin.studies.workload import Workload
 from brainkin.tables.cells import identity
+from brainkin.tables.purposes import PERSON, columns_for
 
 
 @dataclass(frozen=True, order=True)
@@ -75,11 +76,8 @@ class Inputs:
         """By these, `predict` knows a later visit of a training person even when the study kept one visit each."""
         found: dict[str, set[str]] = {}
         for table in (self.cohorts[study].table for study in self.studies):
-            for column in table.columns:
-                if (
-                    is_person_name(column.name)
-                    and len(values := set(map(identity, column.cells)) - {""}) > len(table) / MOST_VISITS + 1
-                ):
+            for column in columns_for(table, PERSON):
+                if len(values := set(map(identity, column.cells)) - {""}) >= LEAST_NAMED_PEOPLE:
                     found.setdefault(column.name, set()).update(values)
         return {name: sorted(values) for name, values in found.items()}
 

@@ -1,5 +1,6 @@
 """Who is in the MRI study, and where their scans are."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,13 +10,14 @@ from brainkin.config.settings import Mri, Settings
 from brainkin.errors import InputError, Problems
 from brainkin.features.panel import Panel
 from brainkin.methods.registry import methods_of
-from brainkin.mri.sources import Source, find_sources, unlisted_scans, with_scans
+from brainkin.mri.sources import Source, find_sources, merged_sessions, unlisted_scans, with_scans
 from brainkin.paths import Layout
 from brainkin.schemes import feature_names
 from brainkin.studies.enrolment import enrol
 from brainkin.studies.inputs import Enrolment, Exclusion
 from brainkin.studies.subsets import subset_problems
-from brainkin.tables.cells import identity
+from brainkin.tables.cells import identity, quoted
+from brainkin.tables.table import first_few
 
 MAX_SCANS, MAX_PAIRED_SCANS = 100_000, 3_000
 
@@ -41,6 +43,7 @@ def mri_study(
         replace(source, is_confirmed=bool(settings.simulate) or identity(source.id) in confirmed)
         for source in find_sources(cohort, mri, _scan_folders(settings), problems)
     ]
+    problems.add(*first_few(list(merged_problems(sources)), "mri.t1w"))
     unlisted = [] if settings.simulate else unlisted_scans(cohort, mri, _scan_folders(settings))
     cohort = replace(
         cohort, excluded=cohort.excluded + [(name, "has a scan, but no row in the table") for name in unlisted]
@@ -48,6 +51,15 @@ def mri_study(
     if mri.methods:
         return enrol("mri", settings, cohort, feature_names(mri.scheme), panels, problems), sources
     return Enrolment(cohort, excluded=[Exclusion(row, "mri", reason) for row, reason in cohort.excluded]), sources
+
+
+def merged_problems(sources: Iterable[Source]) -> Iterator[str]:
+    for source in sources:
+        if not source.is_confirmed and (how := merged_sessions(source.t1w)):
+            yield (
+                f"{source.t1w} is {how}, so it holds later visits and cannot stand for one. Use each session's "
+                f"own scan. If the sessions were days apart, add `confirmed: {{scans: [{quoted(source.id)}]}}`."
+            )
 
 
 def _scan_folders(settings: Settings) -> list[Path]:

@@ -38,8 +38,19 @@ def copies(values: np.ndarray, people: np.ndarray, queries: np.ndarray | None = 
 def hidden_visits(values: np.ndarray, people: np.ndarray, classes: np.ndarray) -> list[tuple[int, int]]:
     """The closest pairs, if a row's very nearest neighbour shares its class far more often than the next few do.
 
-    That is the leak itself, so it needs no model of how alike two strangers can be.
+    That is the leak itself, so it needs no model of how alike two strangers can be. But a strong marker does the same,
+    so it must also hold once the classes' medians are made equal.
     """
+    centred = (values := _varying(values)).copy()
+    for rows in (classes == own for own in np.unique(classes)):
+        # A median that is one of the values keeps a score's steps the same in every class.
+        centred[rows] -= np.nanquantile(
+            np.where(np.isnan(values[rows]).all(axis=0), 0, values[rows]), 0.5, axis=0, method="nearest"
+        )
+    return _class_sharing_pairs(values, people, classes) and _class_sharing_pairs(centred, people, classes)
+
+
+def _class_sharing_pairs(values: np.ndarray, people: np.ndarray, classes: np.ndarray) -> list[tuple[int, int]]:
     # One row a person, in an order that cannot decide between equally near neighbours in favour of a class.
     kept = np.random.default_rng(0).permutation(np.sort(np.unique(people, return_index=True)[1]))
     values, people, classes = _varying(values[kept]), people[kept], classes[kept]

@@ -2,14 +2,28 @@
 
 import fnmatch
 import json
+import math
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
+from string import ascii_lowercase
 
+# In any column: the usual words, a spreadsheet's errors, and Stata's and SAS's .a to .z.
 MISSING = frozenset(
-    {"", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null", "missing", ".", "-", "--", "–", "—", "−", "?"}
+    {"", "na", "n/a", "n.a.", "<na>", "nan", "null", "missing", ".", "-", "--", "–", "—", "−", "?"}
+    | {"#n/a", "#null!", "#div/0!", "#value!", "#num!", "#ref!", *(f".{letter}" for letter in ascii_lowercase + "_")}
 )
+# These could be a category or an id, so they count only among numbers. The short ones are REDCap's.
+NOT_MEASURED = re.compile(
+    r"none|unk(nown)?|not? ?(done|known|available|applicable|assessed|measured|tested|recorded|data|sample|result)"
+    r"|refused|declined|pending|qns|n\.?k\.?|dk|ni|inv|nask|asku|nav|navu|msk|np"
+)
+BELOW_LIMIT = re.compile(
+    r"(<=?|≤|below|under) ?[^\W\d]\D*|oor ?<|b\.?l?[dq]l?|bl?lo[dq]|(not |non-?|un)detect(ed|able)"
+)
+ABOVE_LIMIT = re.compile(r"(>=?|≥|above|over) ?[^\W\d]\D*|oor ?>|al[dq]|aql|au?lo[dq]")
+BOUND = re.compile(r"^(?:[<>]=?|[≤≥])\s*|(?<=\d)\s*(?:\+|(?:or|and) (?:older|over|above|more|under|below|less))$")
 DASHES = frozenset({"-", "–", "—", "−"})
 POINT, COMMA = ".", ","
 _NUMBER = {
@@ -50,6 +64,33 @@ def readings(cell: str) -> Mapping[str, float]:
     """The cell's value under each decimal mark that makes it a number."""
     cell = cell.replace("−", "-")
     return {mark: float(cell.translate(_PLAIN[mark])) for mark, pattern in _NUMBER.items() if pattern.fullmatch(cell)}
+
+
+def quantities(cell: str) -> Mapping[str, float]:
+    """The same, where a number is expected. A bound such as >1700 or 89+ is its number, since dropping it would bias
+    the sample. A word for beyond a limit is infinite, and one for no measurement is NaN.
+
+    >>> [quantities(cell)["."] for cell in ("89+", "< 0.5", "<LOD", "OOR >", "UNK")]
+    [89.0, 0.5, -inf, inf, nan]
+    """
+    if found := readings(BOUND.sub("", word := cell.casefold())):
+        return found if all(map(math.isfinite, found.values())) else {}
+    words = {NOT_MEASURED: math.nan, BELOW_LIMIT: -math.inf, ABOVE_LIMIT: math.inf}
+    return next(({POINT: value} for pattern, value in words.items() if pattern.fullmatch(word)), {})
+
+
+def is_beyond_a_limit(cell: str) -> bool:
+    return not readings(cell) and any(not math.isnan(value) for value in quantities(cell).values())
+
+
+def loosely(name: str) -> tuple[str, ...]:
+    """An id without what programs add and drop: padding, separators, letter case and BIDS's prefixes.
+
+    >>> loosely("ses-M048") == loosely("m48") != loosely("m480")
+    True
+    """
+    parts = re.findall(r"\d+|[^\W\d_]+", re.sub("^(sub|ses)-", "", identity(name)))
+    return tuple(part.lstrip("0") for part in parts)
 
 
 def decimal_marks(cells: Iterable[str]) -> set[str]:

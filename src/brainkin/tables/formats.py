@@ -1,12 +1,13 @@
-"""The rows of a CSV, TSV or xlsx file, under each way in which it might be meant: a separator, or a sheet."""
+"""The rows of a file, under each way in which it might be meant: a separator, or a sheet."""
 
 import csv
-import io
 import itertools
 import json
 import re
 import zipfile
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -16,8 +17,10 @@ MAX_MEGABYTES = 200
 MAX_ROWS = 1_000_000
 MAX_COLUMNS = 20_000
 MAX_LINE_CHARACTERS = 100 * MAX_COLUMNS
+MAX_CELLS = 50_000_000  # in a file that can be far smaller than its table
 SEPARATORS = ",\t;| "
-OTHER_FORMATS = (".xls", ".ods", ".sav", ".dta", ".rda", ".rds", ".gz", ".zip")
+STATISTICAL = {".sav": "sav", ".zsav": "sav", ".por": "por", ".dta": "dta", ".sas7bdat": "sas7bdat", ".xpt": "xport"}
+OTHER_FORMATS = (".xls", ".ods", ".rda", ".rds", ".gz", ".zip")
 LINE = re.compile(r"[^\r\n]+(?:\r\n?|\n|$)|\r\n?|\n")
 FORMULA = re.compile(rb"<(\w+:)?f[ >]")
 FILLED_LINE = re.compile(rf'[^{SEPARATORS}\s"][^\r\n]*')
@@ -27,12 +30,18 @@ UNSAVED_FORMULA = "#NO SAVED VALUE"
 Row = tuple[int, list[str]]  # its number in the file, and its cells as written
 
 
-def layouts_of(path: Path) -> dict[str, Iterator[Row]]:
-    """Rows are read only when asked for."""
-    if path.suffix.lower() in OTHER_FORMATS:
+@dataclass(frozen=True)
+class Layout:
+    rows: Iterator[Row]  # read only when asked for
+    hidden: Collection[int] = ()  # the numbers of those that a spreadsheet does not show
+    labels: Mapping[str, Mapping[str, str]] = field(default_factory=dict)  # by column and code
+
+
+def layouts_of(path: Path) -> dict[str, Layout]:
+    if (suffix := path.suffix.lower()) in OTHER_FORMATS:
         raise InputError(f"{path}: {path.suffix} files are not read. Save it as CSV, TSV or xlsx.")
     _check_size(path, path.stat().st_size)
-    return _sheets(path) if path.suffix.lower() in (".xlsx", ".xlsm") else _separated(path)
+    return (_statistical if suffix in STATISTICAL else _sheets if suffix in (".xlsx", ".xlsm") else _separated)(path)
 
 
 def read_text(path: Path) -> str:
@@ -45,7 +54,9 @@ def read_text(path: Path) -> str:
 
 
 def past_the_limit(path: Path) -> InputError:
-    return InputError(f"{path} is past the limit of {MAX_ROWS:,} rows and {MAX_COLUMNS:,} columns. Split it.")
+    return InputError(
+        f"{path} is past the limit of {MAX_ROWS:,} rows, {MAX_COLUMNS:,} columns or {MAX_CELLS:,} cells. Split it."
+    )
 
 
 def _check_size(path: Path, size: int) -> None:
@@ -53,7 +64,8 @@ def _check_size(path: Path, size: int) -> None:
         raise InputError(f"{path} holds {size / 1e6:.0f} MB, past the limit of {MAX_MEGABYTES} MB. Keep fewer columns.")
 
 
-def _separated(path: Path) -> dict[str, Iterator[Row]]:
+def _separated(path: Path) -> dict[str, Layout]:
+    csv.field_size_limit(MAX_LINE_CHARACTERS)  # Under a wrong separator, a whole line is one cell.
     content = read_text(path)
     # Counted before any cell takes memory. Spreadsheets may pad a table with a million empty rows, which do not count.
     if next(itertools.islice(FILLED_LINE.finditer(content), MAX_ROWS + 1, None), None):
@@ -69,10 +81,29 @@ def _separated(path: Path) -> dict[str, Iterator[Row]]:
         reader = csv.reader(lines(), delimiter=separator, skipinitialspace=True)
         return ((reader.line_num, cells) for cells in reader)
 
-    return {separator: rows(separator) for separator in SEPARATORS}
+    return {separator: Layout(rows(separator)) for separator in SEPARATORS}
 
 
-def _sheets(path: Path) -> dict[str, Iterator[Row]]:
+def _statistical(path: Path) -> dict[str, Layout]:
+    """The codes that the file declares as missing are blank."""
+    import pyreadstat
+
+    read = getattr(pyreadstat, f"read_{STATISTICAL[path.suffix.lower()]}")
+    try:
+        width = len(read(path, metadataonly=True, output_format="dict")[1].column_names)
+        columns, about = read(path, output_format="dict", row_limit=(most := MAX_CELLS // max(width, 1)) + 1)
+    except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError) as error:
+        raise OSError(error) from error
+    if any(len(values) > most for values in columns.values()):
+        raise past_the_limit(path)
+    rows = (list(map(_shown, cells)) for cells in zip(*columns.values(), strict=True))
+    labels = {
+        name: {_shown(code): label for code, label in own.items()} for name, own in about.variable_value_labels.items()
+    }
+    return {"its data": Layout(enumerate(itertools.chain([list(columns)], rows)), labels=labels)}
+
+
+def _sheets(path: Path) -> dict[str, Layout]:
     import openpyxl
 
     with zipfile.ZipFile(path) as archive:
@@ -81,32 +112,45 @@ def _sheets(path: Path) -> dict[str, Iterator[Row]]:
         # Programs that write a formula without computing it leave it empty, or else put 0 and set this flag.
         is_uncomputed = has_formulas and b'fullCalcOnLoad="1"' in archive.read("xl/workbook.xml")
 
-    def opened(*, values: bool) -> Any:
-        return openpyxl.load_workbook(io.BytesIO(path.read_bytes()), read_only=True, data_only=values)
-
-    def cells_of(sheet: Any) -> Iterator[Any]:
-        sheet.reset_dimensions()  # Some programs state them wrongly.
-        return sheet.iter_rows()
-
-    def shown(cell: Any, written: Any) -> str:
-        if (
-            written.data_type == "f"
-            and cell.data_type == "n"
-            and (cell.value is None or (is_uncomputed and not cell.value))
-        ):
-            return UNSAVED_FORMULA
-        return _shown(cell.value, cell.number_format)
+    book, unsaved = openpyxl.load_workbook(path, data_only=True), set()
+    for sheet in openpyxl.load_workbook(path).worksheets if has_formulas else ():
+        for place in (place for place, cell in _cells(sheet).items() if cell.data_type == "f"):
+            saved = book[sheet.title].cell(*place)
+            if saved.data_type == "n" and (saved.value is None or (is_uncomputed and not saved.value)):
+                unsaved.add((sheet.title, place))
 
     def rows(sheet: Any) -> Iterator[Row]:
-        formulas = cells_of(opened(values=False)[sheet.title]) if has_formulas else None
-        for number, cells in enumerate(cells_of(sheet), start=1):
-            yield number, list(map(shown, cells, next(formulas) if formulas else cells, strict=False))
+        filled: dict[int, dict[int, str]] = defaultdict(dict)
+        for (row, column), cell in _cells(sheet).items():
+            if (
+                shown := UNSAVED_FORMULA
+                if (sheet.title, (row, column)) in unsaved
+                else _shown(cell.value, cell.number_format)
+            ):
+                filled[row][column] = shown
+        # Cells that are merged downwards all hold the value.
+        for merged in sheet.merged_cells.ranges:
+            value = filled[merged.min_row].get(merged.min_col, "")
+            for row in range(merged.min_row + 1, merged.max_row + 1):
+                filled[row][merged.min_col] = value
+        used = sorted({column for cells in filled.values() for column in cells})
+        if len(used) * len(filled) > MAX_CELLS:
+            raise past_the_limit(path)
+        yield from ((row, [filled[row].get(column, "") for column in used]) for row in sorted(filled))
 
-    sheets = (sheet for sheet in opened(values=True).worksheets if sheet.sheet_state == "visible")
-    return {f"sheet {sheet.title}": rows(sheet) for sheet in sheets}
+    return {
+        f"sheet {sheet.title}": Layout(rows(sheet), {row for row, own in sheet.row_dimensions.items() if own.hidden})
+        for sheet in book.worksheets
+        if sheet.sheet_state == "visible"
+    }
 
 
-def _shown(value: object, number_format: str | None) -> str:
+def _cells(sheet: Any) -> dict[tuple[int, int], Any]:
+    """Those that the file holds. Going through the rows would make every cell up to the furthest stray one."""
+    return sheet._cells
+
+
+def _shown(value: object, number_format: str | None = None) -> str:
     if isinstance(value, int | float) and not isinstance(value, bool) and float(value).is_integer():
         # The format 0000 is how a spreadsheet keeps an id's leading zeros.
         return str(int(value)).zfill(len(number_format) if number_format and not number_format.strip("0") else 0)

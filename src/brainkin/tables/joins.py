@@ -1,5 +1,7 @@
 """Left joins."""
 
+from collections.abc import Hashable
+
 from brainkin.errors import InputError
 from brainkin.tables import cells as text
 from brainkin.tables.table import Column, Table, first_few
@@ -13,7 +15,7 @@ def join(left: Table, right: Table, keys: dict[str, str], wanted: list[str] | No
     partners = _partners(left, right, keys)
     key_columns = [right[name] for name in keys.values()]
     columns, problems = list(left.columns), []
-    for column in [right[name] for name in wanted] if wanted else right.columns:
+    for column in right.require(wanted) if wanted else right.columns:
         if column in key_columns:
             continue
         try:
@@ -31,28 +33,36 @@ def join(left: Table, right: Table, keys: dict[str, str], wanted: list[str] | No
 
 
 def _partners(left: Table, right: Table, keys: dict[str, str]) -> list[list[int]]:
-    def key_rows(table: Table, names: list[str]) -> list[tuple[str, ...]]:
-        return list(zip(*(map(text.identity, table[name].cells) for name in names), strict=True))
-
-    def unpadded(key: tuple[str, ...]) -> tuple[str, ...]:
-        return tuple(part.lstrip("0") for part in key)
-
-    rows_by_key: dict[tuple[str, ...], list[int]] = {}
-    for row, key in enumerate(key_rows(right, list(keys.values()))):
+    """Ids that differ only in their padding are matched, unless one table uses the padding to tell two apart."""
+    sides = [[table[name].cells for name in names] for table, names in ((left, keys), (right, keys.values()))]
+    ours, theirs = zip(*(_comparable(*pair, left.name, right.name) for pair in zip(*sides, strict=True)), strict=True)
+    rows_by_key: dict[tuple[Hashable, ...], list[int]] = {}
+    for row, key in enumerate(zip(*theirs, strict=True)):
         if all(key):
             rows_by_key.setdefault(key, []).append(row)
-    own_keys = key_rows(left, list(keys))
-    unclaimed = {unpadded(key): key for key in rows_by_key.keys() - set(own_keys)}
-    for key in own_keys:
-        if key not in rows_by_key and unpadded(key) in unclaimed:
-            raise InputError(
-                f"{left.name} has {'/'.join(key)} where {right.name} has {'/'.join(unclaimed[unpadded(key)])}. "
-                "Ids are text, and a spreadsheet may have dropped their leading zeros. Write them alike."
-            )
-    partners = [rows_by_key.get(key, []) for key in own_keys]
+    partners = [rows_by_key.get(key, []) for key in zip(*ours, strict=True)]
     if not any(partners):
         raise InputError(f"No row of {right.name} matches {left.name} on {', '.join(keys)}. Check `join.keys`.")
     return partners
+
+
+def _comparable(ours: list[str], theirs: list[str], *names: str) -> tuple[list[Hashable], list[Hashable]]:
+    spellings: list[dict[Hashable, set[str]]] = [{}, {}]
+    for own, cells in zip(spellings, (ours, theirs), strict=True):
+        for name in set(map(text.identity, cells)) - {""}:
+            own.setdefault(text.loosely(name), set()).add(name)
+    unclear = {key for own in spellings for key, found in own.items() if len(found) > 1}
+    for key in unclear & spellings[0].keys() & spellings[1].keys():
+        if spellings[0][key] - spellings[1][key] and spellings[1][key] - spellings[0][key]:
+            listed = (
+                f"{name} has {' and '.join(sorted(own[key]))}" for name, own in zip(names, spellings, strict=True)
+            )
+            raise InputError(f"{', and '.join(listed)}. They differ only in their padding. Write each id in one way.")
+    forms = {
+        cell: text.identity(cell) if (key := text.loosely(cell)) in unclear or not key else key
+        for cell in {*ours, *theirs}
+    }
+    return [forms[cell] for cell in ours], [forms[cell] for cell in theirs]
 
 
 def _aligned(column: Column, partners: list[list[int]], source: str) -> Column:
@@ -66,7 +76,7 @@ def _aligned(column: Column, partners: list[list[int]], source: str) -> Column:
             )
         cells.append(column.cells[filled[0]] if filled else "")
         places.append(column.places[filled[0]] if filled else NO_ROW + source)
-    return Column.of(column.name, cells, places, column.decimal)
+    return column.with_cells(cells, places)
 
 
 def _merged(own: Column, added: Column) -> Column:

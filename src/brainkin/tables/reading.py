@@ -4,26 +4,31 @@ import csv
 import itertools
 import zipfile
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from brainkin.errors import InputError
 from brainkin.tables import cells as text
-from brainkin.tables.formats import MAX_COLUMNS, MAX_ROWS, SEPARATORS, Row, layouts_of, past_the_limit
+from brainkin.tables.formats import MAX_COLUMNS, MAX_ROWS, SEPARATORS, Layout, Row, layouts_of, past_the_limit
+from brainkin.tables.headings import names_and_depth
 from brainkin.tables.short_rows import short_rows
 from brainkin.tables.table import Column, Table, first_few
 
 HEADER_SEARCH_ROWS = 50
 DECIMAL_SAMPLE_ROWS = 200
+HIDDEN = "hidden_row"  # a column that is added where a spreadsheet hides rows, so that `select` can drop them
 
 
 def read_table(path: Path, expected: Iterable[str] = ()) -> Table:
     """The separator, sheet and header row are those that show the most `expected` column names."""
     if not path.is_file():
         raise InputError(f"The table {path} does not exist. Relative paths start at the config file.")
+    names = set(map(text.canonical, expected))
     try:
-        layout, header, rows = _best_layout(path, layouts_of(path), set(map(text.canonical, expected)))
+        layouts = layouts_of(path)
+        layout, above, header, rows = _best_layout(path, layouts, names)
         if len(header) > MAX_COLUMNS:
             raise past_the_limit(path)
         body = list(itertools.islice((row for row in _filled(rows) if _is_data(row[1], header)), MAX_ROWS + 1))
@@ -31,11 +36,14 @@ def read_table(path: Path, expected: Iterable[str] = ()) -> Table:
         raise InputError(f"{path} cannot be read as a table ({error}). Save it again as CSV or xlsx.") from error
     if len(body) > MAX_ROWS:
         raise past_the_limit(path)
-    if body and _holds_units(body[0][1], [cells for _, cells in body[1:HEADER_SEARCH_ROWS]]):
-        body = body[1:]
+    header, depth = names_and_depth(above, header, [cells for _, cells in body[:HEADER_SEARCH_ROWS]], names)
     if not body:
         raise InputError(f"{path} has no rows under its header.")
-    return _as_table(path, header, body, layout)
+    table, source = _as_table(path, header, body[depth:], layout), layouts[layout]
+    columns = [replace(column, labels=source.labels.get(column.name, {})) for column in table.columns]
+    if any(is_hidden := [number in source.hidden for number, _ in body[depth:]]):
+        columns.append(Column.of(HIDDEN, ["yes" if own else "no" for own in is_hidden], columns[0].places, text.POINT))
+    return Table(table.name, columns)
 
 
 def _filled(rows: Iterable[Row]) -> Iterator[Row]:
@@ -43,10 +51,10 @@ def _filled(rows: Iterable[Row]) -> Iterator[Row]:
 
 
 def _best_layout(
-    path: Path, layouts: dict[str, Iterator[Row]], names: set[str]
-) -> tuple[str, list[str], Iterable[Row]]:
-    """The layout, its header, and the rows that follow."""
-    tops = {layout: list(itertools.islice(_filled(rows), HEADER_SEARCH_ROWS)) for layout, rows in layouts.items()}
+    path: Path, layouts: dict[str, Layout], names: set[str]
+) -> tuple[str, list[str], list[str], Iterable[Row]]:
+    """The layout, the row just above its header, the header, and the rows that follow."""
+    tops = {layout: list(itertools.islice(_filled(own.rows), HEADER_SEARCH_ROWS)) for layout, own in layouts.items()}
     scores = {
         (layout, at): _header_score(cells, names, layout)
         for layout, top in tops.items()
@@ -61,8 +69,9 @@ def _best_layout(
     }
     if len(sheets) > 1:
         raise InputError(f"{path}: {' and '.join(sorted(sheets))} both hold the columns. Save one as its own file.")
-    header = list(map(text.tidy, tops[layout][at][1]))
-    return layout, header, itertools.chain(tops[layout][at + 1 :], layouts[layout])
+    number, header = tops[layout][at]
+    above = dict(tops[layout]).get(number - 1, [])
+    return layout, above, list(map(text.tidy, header)), itertools.chain(tops[layout][at + 1 :], layouts[layout].rows)
 
 
 def _header_score(cells: list[str], names: set[str], layout: str) -> tuple[int, bool, int]:
@@ -80,17 +89,6 @@ def _is_data(cells: list[str], header: list[str]) -> bool:
     first = text.tidy(cells[0])
     is_note = first.startswith("# ") and 2 * sum(bool(cell.strip()) for cell in cells[1:]) < len(header) - 1
     return not is_note and (first != header[0] or list(map(text.tidy, cells)) != header)
-
-
-def _holds_units(first: list[str], below: list[list[str]]) -> bool:
-    """A second line of headings has no id, and holds only words, each over a column of numbers."""
-
-    def is_over_numbers(at: int) -> bool:
-        values = [value for cells in below if at < len(cells) and (value := text.content(cells[at]))]
-        return bool(values) and all(text.readings(value.lstrip("<>")) for value in values)
-
-    words = {at: word for at, cell in enumerate(first) if (word := text.content(cell))}
-    return 0 not in words and all(not text.readings(word) and is_over_numbers(at) for at, word in words.items())
 
 
 def _as_table(path: Path, header: list[str], body: list[Row], layout: str) -> Table:

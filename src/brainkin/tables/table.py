@@ -3,8 +3,8 @@
 import difflib
 import math
 import re
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -25,9 +25,8 @@ ADNI_COLUMNS = frozenset(
 ADNI_MISSING = (-1.0, -4.0)
 ADNI_SPELLINGS = frozenset({"-1", "-4", "-1.0", "-4.0"})
 ADNI_KEYS = ("RID", "PTID", "VISCODE")
-ASSAY_LIMIT = re.compile(r"^(?:[<>]=?|[≤≥])\s*")
 PLAIN_NUMBERS = re.compile(r"(?:(?:-?\d{1,30}+(?:\.\d++)?+(?:[eE][+-]?\d{1,2}+)?+)?+;)*+", re.ASCII)
-MAX_NAMED_CELLS = 10
+MAX_NAMED_CELLS, MOST_FAULTS = 10, 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +37,8 @@ class Column:
     written: np.ndarray  # of str objects
     places: np.ndarray  # such as "visits.csv, row 7"
     decimal: str | None = text.POINT  # the mark of its file, if that is known
+    labels: Mapping[str, str] = field(default_factory=dict)  # of its codes, in a file of SPSS, Stata or SAS
+    kind: str = ""  # the column of a long table that its values came from
 
     @classmethod
     def of(cls, name: str, cells: Sequence[str], places: Sequence[str] | np.ndarray, decimal: str | None) -> Column:
@@ -62,8 +63,16 @@ class Column:
             ]
         return cells
 
-    def with_cells(self, cells: list[str]) -> Column:
-        return Column.of(self.name, cells, self.places, self.decimal)
+    def with_cells(self, cells: Sequence[str], places: Sequence[str] | None = None) -> Column:
+        return replace(
+            self, written=np.array(cells, object), places=self.places if places is None else np.array(places, object)
+        )
+
+    def labelled(self, named: Iterable[str] = ()) -> Column:
+        """With its codes as their labels, unless the config has `named` the codes themselves."""
+        if not self.labels or set(map(text.token, named)) & set(self.tokens):
+            return self
+        return self.with_cells([self.labels.get(cell, cell) for cell in self.cells])
 
     def take(self, rows: Sequence[int] | np.ndarray) -> Column:
         return replace(self, written=self.written[rows], places=self.places[rows])
@@ -109,33 +118,38 @@ class Column:
         return self.with_cells(["" if t in blank else c for c, t in zip(self.cells, self.tokens, strict=True)])
 
     def numbers(self) -> np.ndarray:
-        """NaN where missing. An assay limit such as >1700 counts as the limit, since dropping it biases the sample."""
+        """NaN where missing, and infinite beyond a limit that has no number."""
         if self.plain_numbers is not None:
             return self.plain_numbers.copy()
-        values, faults = {}, {}
-        for cell in set(self.cells):
-            try:
-                values[cell] = self._number(cell)
-            except ValueError as fault:
-                faults[cell] = fault
-        if faults:
-            problems = [f"{self.where(row)}: {faults[cell]}" for row, cell in enumerate(self.cells) if cell in faults]
+        values = {cell: self._number(cell) for cell in dict.fromkeys(self.cells)}
+        if faults := [cell for cell, value in values.items() if value is None]:
+            problems = [
+                f"{self.where(self.cells.index(cell))}: {self._fault(cell, faults)}" for cell in faults[:MOST_FAULTS]
+            ]
             raise InputError(*first_few(problems, f"column {self.name}"))
         return np.array([values[cell] for cell in self.cells], float)
 
-    def _number(self, cell: str) -> float:
-        if not cell or cell.casefold() == "none":
-            return math.nan
-        found = text.readings(ASSAY_LIMIT.sub("", cell))
-        if not found or not all(map(math.isfinite, found.values())):
-            raise ValueError(f"{cell!r} is not a number. Correct it, or list it under `missing`.")
-        if len(set(found.values())) == 1:
-            return next(iter(found.values()))
-        if self.mark:
-            return found[self.mark]
-        raise ValueError(
-            f"{cell!r} is ambiguous: it may be {found['.']:g} or {found[',']:g}. "
-            "Save the table as xlsx, or with decimal points, commas between cells and no thousands separators."
+    def is_number(self, cell: str) -> bool:
+        return self._number(cell) is not None
+
+    def _number(self, cell: str) -> float | None:
+        found = text.quantities(cell) if cell else {text.POINT: math.nan}
+        return next(iter(found.values())) if len(set(found.values())) == 1 else found.get(self.mark or "")
+
+    def _fault(self, cell: str, faults: list[str]) -> str:
+        if found := text.quantities(cell):
+            return (
+                f"{cell!r} is ambiguous: it may be {found['.']:g} or {found[',']:g}. "
+                "Save the table as xlsx, or with decimal points, commas between cells and no thousands separators."
+            )
+        rows = f" ({self.cells.count(cell)} rows have it)" if self.cells.count(cell) > 1 else ""
+        if any(map(str.isdigit, cell)):
+            return f"{cell!r} is not a number{rows}. Correct it."
+        words = ", ".join(text.quoted(own) for own in faults[:MOST_FAULTS] if not any(map(str.isdigit, own)))
+        line = f"{{{text.quoted(self.name)}: [{words}]}}"
+        return (
+            f"{cell!r} is not a number{rows}. If it means too low to detect, add `below_limit: {line}`. "
+            f"If it means not measured, add `missing: {line}`."
         )
 
 
@@ -163,21 +177,35 @@ class Table:
             raise InputError(f"{self.name} has {len(found)} different columns named {name!r}. Rename all but one.")
         return found[0]
 
-    def require(self, names: Iterable[str]) -> list[Column]:
-        return [self[name] for name in names]
+    def get(self, name: str) -> Column | None:
+        return self[name] if name in self else None  # noqa: SIM401
 
-    def without_codes(self, codes: dict[str, list[str]]) -> Table:
-        by_name, is_adni = (
-            {text.canonical(name): values for name, values in codes.items()},
-            any(key in self for key in ADNI_KEYS),
-        )
-        return Table(
-            self.name,
-            [
-                column.without_codes(by_name.get(text.canonical(column.name), ()), is_adni=is_adni)
-                for column in self.columns
-            ],
-        )
+    def require(self, names: Iterable[str]) -> list[Column]:
+        """A long table's column of values stands for all the columns that were made from it."""
+        return [column for name in names for column in self._by_kind.get(text.canonical(name)) or [self[name]]]
+
+    def with_codes_read(self, missing: dict[str, list[str]], below_limit: dict[str, list[str]]) -> Table:
+        """Each gives, by column, the codes that mean so."""
+        is_adni = any(key in self for key in ADNI_KEYS)
+        blank, low = ({text.canonical(name): codes for name, codes in own.items()} for own in (missing, below_limit))
+
+        def read(column: Column) -> Column:
+            names = text.canonical(column.name), text.canonical(column.kind)
+            if tokens := {text.token(code) for name in names for code in low.get(name, ())}:
+                column = column.with_cells(
+                    ["<LOD" if t in tokens else c for c, t in zip(column.cells, column.tokens, strict=True)]
+                )
+            # To drop the lowest or the highest values would bias the rest, so <LOD is never missing.
+            codes = (code for name in names for code in blank.get(name, ()))
+            return column.without_codes(
+                [code for code in codes if not math.isinf(text.quantities(code).get(text.POINT, 0))], is_adni=is_adni
+            )
+
+        return Table(self.name, list(map(read, self.columns)))
+
+    def replacing(self, changed: Iterable[Column]) -> Table:
+        by_name = {column.name: column for column in changed}
+        return Table(self.name, [by_name.get(column.name, column) for column in self.columns]) if by_name else self
 
     def without_columns(self, names: Iterable[str]) -> Table:
         dropped = self.require(names)
@@ -195,6 +223,11 @@ class Table:
         for column in self.columns:
             named.setdefault(text.canonical(column.name), []).append(column)
         return named
+
+    @cached_property
+    def _by_kind(self) -> dict[str, list[Column]]:
+        kinds = {column.kind for column in self.columns} - {""}
+        return {text.canonical(kind): [column for column in self.columns if column.kind == kind] for kind in kinds}
 
 
 def listed_table(name: str, rows: list[dict[str, str | None]]) -> Table:

@@ -71,6 +71,7 @@ def _checked_brain(
         brain = extraction.masked(image, mask) if mask else extraction.stripped(image) if is_head else image
     if not brain.data.any():
         raise InputError(f"{source.mask} leaves nothing of the scan. Check that they belong together.")
+    _unless_confirmed(source, quality.clipping_problems(brain))
     even, fit = shading.corrected(brain), None
     if settings.needs_whole_brain:
         fit = pose.fit_pose(small := pose.shrunk(even))

@@ -10,18 +10,26 @@ BACKGROUND_SHARE = 0.1
 DARKER_SHARE = 0.15
 # Vessels and fat reach about 2.3 times the 99th percentile.
 STRAY_FACTOR = 4
+WRAP = 2**16
 NEIGHBOURS = np.vstack([np.eye(3, dtype=int), -np.eye(3, dtype=int)])
 
 
 def mended(image: Volume) -> Volume:
     """With the background at zero, the tissue above it, and no stray bright voxels."""
-    data = _without_strays(_from_zero(image.data))
+    data = _without_strays(_from_zero(_unwrapped(image.data)))
     return image if data is image.data else Volume(data, image.affine)
 
 
 def _sample(data: np.ndarray) -> np.ndarray:
     step = max(round((data.size / 200_000) ** (1 / 3)), 1)
     return data[::step, ::step, ::step].ravel()
+
+
+def _unwrapped(data: np.ndarray) -> np.ndarray:
+    """Unsigned 16-bit values that were saved as signed: the brightest voxels lie at the far negative end."""
+    if not (-WRAP / 2 <= data.min() < -0.45 * WRAP and 0.45 * WRAP < data.max() < WRAP / 2):
+        return data
+    return np.where(data < 0, data + np.float32(WRAP), data) if np.mean(_sample(data) < 0) < DARKER_SHARE else data
 
 
 def _from_zero(data: np.ndarray) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""Scans that no preparation can make comparable: too coarse, cut off, or not T1-weighted."""
+"""Scans that no preparation can make comparable: too coarse, clipped, cut off, or not T1-weighted."""
 
 import numpy as np
 
@@ -16,6 +16,8 @@ LEAST_T1_CONTRAST = 1.04
 TEMPLATE_WHITE, TEMPLATE_CORTEX = (208, 255), (150, 178)
 # Noise as a share of the brightness of white matter: under 0.05 in real scans.
 NOISY = 0.1
+# Windowing for display leaves up to about 2% at the highest value.
+MOST_CLIPPED = 0.05
 FACES = (("left", "right"), ("back", "front"), ("bottom", "top"))
 
 
@@ -26,6 +28,16 @@ def resolution_problems(image: Volume, voxel_size: float) -> list[str]:
     return [
         f"the scan is too coarse: its voxels are {sides} mm, past the limit of {COARSEST * max(voxel_size, 1):g} mm at "
         f"`voxel_size: {voxel_size:g}`. If the whole cohort is like it, raise `mri.voxel_size`."
+    ]
+
+
+def clipping_problems(brain: Volume) -> list[str]:
+    """Of a scan as it was saved, since evening its shading would spread the one value out."""
+    tissue = brain.data[::2, ::2, ::2][brain.data[::2, ::2, ::2] > 0]
+    if not len(tissue) or (share := np.mean(tissue == tissue.max())) <= MOST_CLIPPED:
+        return []
+    return [
+        f"the scan is clipped: {share:.0%} of its voxels hold its highest value. Export it again with a wider range."
     ]
 
 

@@ -1,0 +1,58 @@
+"""From a table as it was exported to one whose rows are visits."""
+
+from dataclasses import replace
+
+from brainkin.cohort.recoding import renamed
+from brainkin.cohort.selection import reasons_to_skip
+from brainkin.config.settings import Join, Settings
+from brainkin.tables import purposes, reshaping
+from brainkin.tables.purposes import columns_for
+from brainkin.tables.reading import HIDDEN
+from brainkin.tables.table import Column, Table
+
+
+def shaped(table: Table, settings: Settings, join: Join | None = None) -> Table:
+    """A join's keys and columns go by the names in its own file."""
+    if not join:
+        table = table.replacing(map(reshaping.filled_down, table.require(settings.fill_down)))
+        table = renamed(table.without_columns(settings.ignore), settings.rename)
+    table = _widened(table, settings, join).with_codes_read(settings.missing, settings.below_limit)
+    return reshaping.across_forms(table, record) if (record := redcap_record(table)) else table
+
+
+def redcap_record(table: Table) -> Column | None:
+    """Its first column, if the table is an export with events or repeating forms."""
+    return table.columns[0] if columns_for(table, purposes.EVENT, purposes.FORM) else None
+
+
+def _widened(table: Table, settings: Settings, join: Join | None) -> Table:
+    own = join or settings
+    named = [settings.columns.id, settings.columns.person, *(join.keys.values() if join else ())]
+    keys = [table[name] for name in named if name in table]
+    keys += columns_for(table, purposes.PERSON, purposes.SAMPLE, purposes.VISIT)
+    if own.long and own.long.names in table:
+        names, values, keys = table[own.long.names], table[own.long.values], keys or table.columns[:1]
+    elif keys and (assays := columns_for(table, purposes.ASSAY)) and (results := columns_for(table, purposes.VALUE)):
+        names, values = assays[0], results[0]
+    else:
+        return table
+    samples = reshaping.groups_of(keys)
+    # A rule on what differs between a sample's assays, such as their quality, drops single values.
+    rules = {
+        name: rule for name, rule in own.select.items() if name in table and not reshaping.shared(table[name], samples)
+    }
+    rows = [row for row, reason in enumerate(reasons_to_skip(table, rules)) if not reason]
+    if len(set(samples[rows])) == len(rows) or len(set(names.take(rows).tokens)) < 2:
+        return table
+    table = table.take(rows)
+    wide = reshaping.widened(table, [table[key.name] for key in keys], table[names.name], table[values.name])
+    # Those rules have been met, and their columns stay so that they are met again.
+    met = [table[name].take([0] * len(wide)) for name in rules if name not in wide]
+    return replace(wide, columns=[*wide.columns, *met])
+
+
+def hidden_notes(table: Table, key: str) -> list[str]:
+    count = table[HIDDEN].cells.count("yes") if HIDDEN in table else 0
+    name = table[HIDDEN].places[0].rpartition(", row")[0] if count else ""
+    said = f'{count:,} rows that {name} hides are in the study. To drop them, add `select: {{{HIDDEN}: "no"}}`{key}.'
+    return [said] if count else []
