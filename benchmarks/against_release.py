@@ -84,7 +84,7 @@ def preparing(python: str, _: Path) -> Timed:
 def eleven_scans(python: str, folder: Path) -> Timed:
     """Real scans with made-up classes."""
     *known, new = list(common.miccai_sources().values())[:12]
-    rows = [[own.t1w.name[:4], "AB"[at % 2], own.t1w, own.labels] for at, own in enumerate(known)]
+    rows = [[own.t1w.name[:4], ("CN", "AD")[at % 2], own.t1w, own.labels] for at, own in enumerate(known)]
     write_tsv(folder / "scans.tsv", ["participant_id", "diagnosis", "t1w", "labels"], rows)
     write_tsv(folder / "new.tsv", ["participant_id", "t1w", "labels"], [["new", new.t1w, new.labels]])
     mri = {"label_scheme": "neuromorphometrics", "k": 3, "folds": 2, "registration": {"route": "template"}}
@@ -102,6 +102,7 @@ def brains(python: str, folder: Path) -> Timed:
     config = {"participants": str(cohorts.whole_brains(120)), "mri": {"methods": ["auto"]}}
     yield "120 simulated whole brains at 1 mm, with `auto`", study(python, folder / "brains", config)
     config = {"participants": str(common.real_data("miccai2012/participants.tsv")), "columns": {"class": "sex"}}
+    config["classes"] = ["F", "M"]
     config["mri"] = {"labels": "none", "folds": 3}
     yield "24 real whole brains, with no labels", study(python, folder / "unlabelled", config)
 

@@ -17,7 +17,7 @@ FEW = {"k": 3, "folds": 3}
 
 def listed(scans: Iterable[tuple[Path, Path]], **mri: object) -> dict:
     rows = [
-        {"participant_id": f"s{at}", "diagnosis": "AB"[at % 2], "t1w": str(t1w), "labels": str(labels)}
+        {"participant_id": f"s{at}", "diagnosis": ("CN", "AD")[at % 2], "t1w": str(t1w), "labels": str(labels)}
         for at, (t1w, labels) in enumerate(scans)
     ]
     return {"participants": rows, "mri": mri}

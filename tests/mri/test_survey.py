@@ -140,7 +140,12 @@ def test_a_scan_with_no_row_is_listed(small_cohort):
 
 def test_a_rescan_under_another_id_is_refused_unless_they_are_twins(real_data):
     rows = [
-        {"participant_id": name, "diagnosis": "AB"[at % 2], "t1w": f"{name}_SS.nii.gz", "labels": f"{name}_glm.nii.gz"}
+        {
+            "participant_id": name,
+            "diagnosis": ("CN", "AD")[at % 2],
+            "t1w": f"{name}_SS.nii.gz",
+            "labels": f"{name}_glm.nii.gz",
+        }
         for at, name in enumerate(["1000", "1001", "1002", "1006", "1003", "1023"])
     ]
     folder, mri = (

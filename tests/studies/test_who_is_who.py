@@ -62,6 +62,17 @@ def test_a_person_and_a_visit_name_a_row(tmp_path, visits):
     assert found.cohorts["biomarkers"].ids[1] == "S0000_ses-M012"
 
 
+def test_an_id_that_starts_again_at_each_site_is_asked_about_even_with_dates(tmp_path):
+    table = markers().assign(participant_id=np.arange(60) % 20, site=np.arange(60) // 20)
+    found = after_each_advice(tmp_path, table.assign(date=pd.date_range("2020", periods=60)), "An id is a duplicate")
+    assert people_in(found[1]) == (60, 60)
+
+
+def test_a_wider_column_of_people_counts_when_one_visit_is_selected(tmp_path, visits):
+    visits["donor"] = np.arange(60) % 10
+    assert people_in(study(tmp_path, visits, select={"session_id": "ses-M000"})) == (30, 10)
+
+
 def test_a_repeated_id_with_no_visit_is_asked_about(tmp_path, visits):
     found = after_each_advice(tmp_path, visits.drop(columns="session_id"), "An id is a duplicate")
     assert list(map(people_in, found)) == [(60, 30), (60, 60)]
@@ -99,7 +110,8 @@ def test_padding_that_tells_two_people_apart_is_never_guessed_at(tmp_path):
         ("TRUE", "FALSE")[::-1],
         ("MCI", "Probable AD dementia"),
         ("Kontrolle", "Demenz"),
-        ("Unimpaired", "Impaired"),
+        ("Cognitively unimpaired", "Cognitively impaired"),
+        ("NoDementia", "Dementia"),
     ],
 )
 def test_the_disease_is_positive_however_it_is_spelt(tmp_path, well, ill):
@@ -107,7 +119,9 @@ def test_the_disease_is_positive_however_it_is_spelt(tmp_path, well, ill):
     assert numbers(study(tmp_path, table.replace({"CN": well, "AD": ill}))) == numbers(study(tmp_path, table))
 
 
-@pytest.mark.parametrize("names", [("A", "B"), ("1", "2")])
+@pytest.mark.parametrize(
+    "names", [("A", "B"), ("1", "2"), ("Bipolar", "Unipolar"), ("FTD", "Normal pressure hydrocephalus")]
+)
 def test_where_the_names_do_not_say_it_asks(tmp_path, names):
     table = markers().replace(dict(zip(("CN", "AD"), names, strict=True)))
     found = after_each_advice(tmp_path, table, "is the disease")

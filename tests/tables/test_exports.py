@@ -47,6 +47,8 @@ def test_a_first_person_with_a_remark_is_no_header(tmp_path):
     table.loc[0, MARKERS] = "haemolysed"
     with pytest.raises(InputError, match="row 2, column abeta: 'haemolysed' is not a number"):
         study(tmp_path, table)
+    (tmp_path / "t.csv").write_text("id,t1w\npilot,a.nii\n1,b.nii\n2,c.nii\n")
+    assert read_table(tmp_path / "t.csv", ["id"])["id"].cells == ["pilot", "1", "2"]
 
 
 def test_merged_cells_hold_their_value_in_every_row(clean, tmp_path):

@@ -28,7 +28,7 @@ def test_every_stripped_scan_passes_with_its_labels(config, real_data):
 @pytest.mark.strip
 def test_every_whole_head_passes(real_data):
     rows = [{"participant_id": path.name, "t1w": str(path)} for path in (real_data / "ixi/heads").iterdir()]
-    rows = [row | {"diagnosis": "AB"[at % 2]} for at, row in enumerate(rows)]
+    rows = [row | {"diagnosis": ("CN", "AD")[at % 2]} for at, row in enumerate(rows)]
     inputs = read_inputs({"participants": rows, "mri": {"labels": "none", "folds": 4}}, real_data, read_scans=True)
     assert (len(inputs.sources), inputs.scan_size.stripped_share) == (16, 1)
 

@@ -9,7 +9,7 @@ import numpy as np
 from brainkin.cohort.classes import UNKNOWN
 from brainkin.cohort.people import EXCLUDED, Cohort
 from brainkin.cohort.recoding import recoded, renamed
-from brainkin.cohort.repeats import Grouping, find_people
+from brainkin.cohort.repeats import Grouping, find_people, is_belied
 from brainkin.cohort.roles import blank_problems, describe, id_column, is_mostly_runs, visit_ids
 from brainkin.cohort.selection import reasons_to_skip
 from brainkin.cohort.shapes import hidden_notes, redcap_record, shaped
@@ -29,10 +29,11 @@ class _Rows:
     ids: Column
     grouping: Grouping | None
     excluded: list[tuple[str, str]]
+    awaits_grouping: bool = False  # until each visit has an id
 
     def take(self, rows: list[int]) -> _Rows:
         grouping = self.grouping and replace(self.grouping, people=self.grouping.people.take(rows))
-        return _Rows(self.table.take(rows), self.ids.take(rows), grouping, self.excluded)
+        return replace(self, table=self.table.take(rows), ids=self.ids.take(rows), grouping=grouping)
 
     def without(self, reasons: list[str]) -> _Rows:
         kept = [row for row, reason in enumerate(reasons) if not reason]
@@ -100,8 +101,8 @@ def _grouped(rows: _Rows, settings: Settings, classify: bool) -> _Rows:
     is_settled = len(set(rows.table[name].cells)) < len(rows.table) if name in rows.table else False
     if is_settled or settings.confirmed.different_people == "all" or not classify:
         return rows
-    if groups_of([rows.ids]).max() + 1 < len(rows.table):  # It is asked again once each visit has an id.
-        return rows
+    if groups_of([rows.ids]).max() + 1 < len(rows.table):
+        return replace(rows, awaits_grouping=True)
     return replace(rows, grouping=find_people(rows.table, rows.ids, settings))
 
 
@@ -136,12 +137,19 @@ def _as_visits(rows: _Rows, settings: Settings, problems: Problems, classify: bo
             problems.notes.append(f"REDCap's {len(table):,} rows of events and forms were joined into {len(kept):,}.")
         rows = rows.take(kept)
     ids, person = visit_ids(rows.table, rows.ids, settings)
-    rows = replace(rows, ids=ids)
-    if not person or settings.columns.person in rows.table:
-        return _grouped(rows, settings, classify) if record else rows
-    own, found = Grouping(person, f"column {person.name}", is_certain=True), _grouped(rows, settings, classify).grouping
-    is_wider = found and found.is_certain and len(set(found.people.cells)) < len(set(person.cells))
-    return replace(rows, grouping=found if is_wider else own)
+    if (
+        person
+        and person is not ids
+        and settings.columns.person not in rows.table
+        and is_belied(rows.table, person, settings)
+    ):
+        return rows  # Its ids are then refused as duplicates.
+    rows = _grouped(replace(rows, ids=ids), settings, classify) if rows.awaits_grouping else replace(rows, ids=ids)
+    found = rows.grouping
+    is_wider = person and found and found.is_certain and len(set(found.people.cells)) < len(set(person.cells))
+    if not person or is_wider or settings.columns.person in rows.table:
+        return rows
+    return replace(rows, grouping=Grouping(person, f"column {person.name}", is_certain=True))
 
 
 def _grouping_notes(rows: _Rows, settings: Settings, problems: Problems) -> list[str]:

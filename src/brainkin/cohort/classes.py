@@ -28,11 +28,11 @@ SUBTYPES = {"emci", "lmci", "amci"}
 DEMENTIA = {"dementia", "demented"}
 
 
-# Classes of people without the disease, and with it. Names are matched without case, spaces and underscores.
+# Classes of people without the disease, and with it. Names are matched in lower case, with spaces between words.
 WELL = re.compile(
-    r"(no|non|not|without|un|kein|keine|sans|sin)-?(?!t?(known|k$|assessed|rated|clear|certain|specified|answer|data)).*"
-    r"|.*(healthy|control|normal|unimpaired|negative|stable|free|gesund|kontroll|t[eé]moin)\w*"
-    r"|.*[-−]|c|ctr?l|con|neg|false|n|0(\.0)?|smci|absent|young(er)?"
+    r"(no|not|without|keine?|sans|sin) (?!known|assessed|rated|specified|answer|data|sure).*|non.+|unaffected"
+    r"|(.* )?(healthy|controls?|negative|stable|unimpaired|gesund|kontroll\w*|t[eé]moins?)( .*)?"
+    r"|(.* )?(normal|free)( cognition| ag\w+)?|.*[-−]|c|ctr?l|con|neg|no|false|n|0(\.0)?|smci|absent|young(er)?"
 )
 ILL = re.compile(
     r".*(dement|alzheimer|disease|case|patient|impair|positive|conver|progress|declin|abnormal).*|.*\+|pos|yes|y|true|pmci"
@@ -45,13 +45,11 @@ def control_classes(names: list[str]) -> list[int]:
     >>> [control_classes(names) for names in (["Dementia", "No dementia"], ["AD", "other"], ["A", "B"])]
     [[1], [1], []]
     """
-    words = list(map(text.canonical, names))
-    well = [
-        at
-        for at, word in enumerate(words)
-        if usual_name(word) == "CN" or (WELL.fullmatch(word) and "abnormal" not in word)
+    words = [
+        " ".join(re.split(r"[\s_]+|-(?=.)", re.sub("(?<=[a-z])(?=[A-Z][a-z])", " ", name).casefold())) for name in names
     ]
-    if len(well) > 1:  # as with normal pressure hydrocephalus
+    well = [at for at, word in enumerate(words) if usual_name(word) == "CN" or WELL.fullmatch(word)]
+    if len(well) > 1:  # as with a class of non-AD dementia
         well = [at for at in well if usual_name(words[at]) == "CN"] or well
     if 0 < len(well) < len(names):
         return well

@@ -28,6 +28,7 @@ from brainkin.tables.table import Column, Table
 USUAL_VISITS = 8
 LEAST_PAIRS, LEAST_PEOPLE, LEAST_NAMED_PEOPLE = 4, 12, 4
 MOST_ROWS, MOST_EVIDENCE, MOST_PAIRS, MOST_ID_COLUMNS = 20_000, 24, 2_000, 3
+EDGE_COLUMNS = 100  # Nothing names a person in the middle of a wide panel.
 # The squared distance within groups, as a share of that between neighbouring groups.
 SOMEWHAT_ALIKE, ALIKE, NEARLY_IDENTICAL = 0.8, 0.3, 0.05
 CHANCE = 1e-4
@@ -57,6 +58,10 @@ def find_people(table: Table, ids: Column, settings: Settings) -> Grouping | Non
     return max(found + doubtful, key=lambda own: (own.is_certain, -len(set(own.people.cells))), default=None)
 
 
+def is_belied(table: Table, people: Column, settings: Settings) -> bool:
+    return _Evidence(table, people, settings).belies(people)
+
+
 def _named_candidates(table: Table, ids: Column, evidence: _Evidence) -> Iterator[tuple[Column, str]]:
     for column in purposes.columns_for(table, purposes.PERSON):
         if column is not ids and _repeats(column.cells, LEAST_NAMED_PEOPLE):
@@ -75,7 +80,8 @@ def _named_candidates(table: Table, ids: Column, evidence: _Evidence) -> Iterato
 def _other_candidates(table: Table, ids: Column, settings: Settings) -> Iterator[tuple[Column, str]]:
     """Not measurements, even those that stay the same between visits, since strangers can share their values."""
     measured, id_like = set(map(text.canonical, settings.column_names)), [ids] * (ids.name in table)
-    for column in (own for own in table.columns if text.canonical(own.name) not in measured and own is not ids):
+    at_the_edges = dict.fromkeys([*table.columns[:EDGE_COLUMNS], *table.columns[-EDGE_COLUMNS:]])
+    for column in (own for own in at_the_edges if text.canonical(own.name) not in measured and own is not ids):
         with suppress(InputError):  # A column that cannot be read matters only if the study uses it.
             sample = column.take(np.arange(min(len(table), MOST_ROWS)))
             if not _repeats(sample.written.tolist(), 1):

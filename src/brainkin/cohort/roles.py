@@ -46,8 +46,8 @@ def visit_ids(table: Table, ids: Column, settings: Settings) -> tuple[Column, Co
         return ids, None
     named = table.get(settings.columns.person)
     keys = [[named, ids]] if named else []
-    keys += [[ids, visit] for visit in columns_for(table, purposes.VISIT, purposes.TIME)]
     are_strangers = settings.confirmed.different_people == "all"
+    keys += [[ids, visit] for visit in columns_for(table, purposes.VISIT, *[purposes.TIME] * (not are_strangers))]
     if key := next((key for key in keys if is_key(*key)), None):
         parts = [column.cells for column in key]
     elif named or are_strangers or redcap_record(table):

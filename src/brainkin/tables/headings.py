@@ -40,7 +40,7 @@ def _is_heading(cells: list[str], below: list[list[str]]) -> bool:
     # With an id, it could be a person who has a remark in place of their values.
     is_varied = len({words[at] for at in units}) > 1 and 2 * len(units) >= sum(map(is_over_numbers, range(len(cells))))
     is_like_no_row = all(word not in {row[at] for row in below if at < len(row)} for at, word in words.items())
-    return len(units) == len(words) or (bool(units) and (is_varied or is_like_no_row))
+    return len(units) == len(words) or (any(units) and (is_varied or is_like_no_row))
 
 
 def _under(groups: list[str], names: list[str]) -> list[str]:
