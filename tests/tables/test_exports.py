@@ -159,6 +159,8 @@ def test_a_long_table_that_is_joined_named_or_filtered(clean, tmp_path):
     table.loc[61, "QC"] = "Warning"
     assert np.argwhere(study(tmp_path, table, select={"QC": "Pass"}).panels["biomarkers"].missing).tolist() == [[1, 1]]
     assert study(tmp_path, table, ["NPX"], select={"Assay": "tau"}).panels["biomarkers"].names == ["NPX"]
+    with pytest.raises(InputError, match="diagnosis differs between the assays"):
+        study(tmp_path, table.assign(diagnosis=["MCI", *table["diagnosis"][1:]]))
     with pytest.raises(InputError, match="are both abeta of S0000, but differ"):
         study(tmp_path, pd.concat([table, table[:1].assign(NPX=1)]))
 
@@ -180,6 +182,9 @@ def test_redcaps_events_and_repeating_forms_make_one_row_a_person(clean, tmp_pat
     found = study(tmp_path, redcap(clinic, fluid, *drugs))
     assert numbers(found) == clean
     assert found.cohorts["biomarkers"].ids[0] == "S0000"
+    assert (
+        numbers(study(tmp_path, redcap(clinic, fluid).rename(columns={"study_no": "record_id"}).iloc[:, ::-1])) == clean
+    )
 
 
 def test_redcaps_visits_stay_visits_with_what_was_recorded_once(tmp_path):

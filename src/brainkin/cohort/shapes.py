@@ -5,6 +5,7 @@ from dataclasses import replace
 from brainkin.cohort.recoding import renamed
 from brainkin.cohort.selection import reasons_to_skip
 from brainkin.config.settings import Join, Settings
+from brainkin.errors import InputError
 from brainkin.tables import purposes, reshaping
 from brainkin.tables.purposes import columns_for
 from brainkin.tables.reading import HIDDEN
@@ -21,8 +22,11 @@ def shaped(table: Table, settings: Settings, join: Join | None = None) -> Table:
 
 
 def redcap_record(table: Table) -> Column | None:
-    """Its first column, if the table is an export with events or repeating forms."""
-    return table.columns[0] if columns_for(table, purposes.EVENT, purposes.FORM) else None
+    """The column that names the record, if the table is an export with events or repeating forms."""
+    own = columns_for(table, purposes.EVENT, purposes.FORM)
+    named = [column for column in columns_for(table, purposes.PERSON) if own and all(column.cells)]
+    first = table.columns[:1] * any(column.name.casefold().startswith("redcap") for column in own)
+    return next(iter(named + first), None)
 
 
 def _widened(table: Table, settings: Settings, join: Join | None) -> Table:
@@ -46,6 +50,9 @@ def _widened(table: Table, settings: Settings, join: Join | None) -> Table:
         return table
     table = table.take(rows)
     wide = reshaping.widened(table, [table[key.name] for key in keys], table[names.name], table[values.name])
+    for name in (name for name in settings.column_names if name in table and name not in wide and name not in rules):
+        if table[name].name not in (names.name, values.name):
+            raise InputError(f"In {table.name}, {name} differs between the assays of one sample. Correct its cells.")
     # Those rules have been met, and their columns stay so that they are met again.
     met = [table[name].take([0] * len(wide)) for name in rules if name not in wide]
     return replace(wide, columns=[*wide.columns, *met])
