@@ -1,21 +1,25 @@
 """What patients and other scanners bring is no reason to refuse a scan, and what is a reason is named truly."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from altered_scans import LATERAL_VENTRICLES, shaded, with_thinner_cortex, with_wider_ventricles
 from nibabel.affines import apply_affine
 from scipy import ndimage
 
-from brainkin.config.settings import Mri
-from brainkin.errors import InputError
+from brainkin.config.settings import Confirmed, Mri
+from brainkin.errors import InputError, Problems
 from brainkin.mri.images.loading import read_labels, read_volume
 from brainkin.mri.images.volume import Volume
 from brainkin.mri.preparation import pose, shading
 from brainkin.mri.preparation.cache import ScanCache
 from brainkin.mri.preparation.checking import read_checked
+from brainkin.mri.preparation.survey import survey
 from brainkin.mri.sources import Source
 
 MRI = Mri(label_scheme="neuromorphometrics")
+YOUNG = ("1000", "1001", "1002", "1003", "1004", "1006", "1007", "1008")
 OLDEST = {
     "1128": ("miccai2012/1128_SS.nii.gz", "miccai2012/1128_glm.nii.gz"),
     "IXI448": ("ixi/t1/IXI448_T1w.nii.gz", "ixi/labels/IXI448_dseg.nii.gz"),
@@ -99,3 +103,12 @@ def test_labels_that_spill_over_the_midline_are_given_back_to_their_side(real_da
     mended = read_checked(saved(tmp_path, image, labels), MRI)
     assert (expected.sides_mended, mended.sides_mended) == (False, True)
     np.testing.assert_array_equal(mended.structures.labels.data, expected.structures.labels.data)
+
+
+def test_one_patient_among_young_people_passes_the_cohorts_checks(real_data, tmp_path):
+    folder = real_data / "miccai2012"
+    young = [Source(name, folder / f"{name}_SS.nii.gz", folder / f"{name}_glm.nii.gz") for name in YOUNG]
+    patient, problems = saved(tmp_path, *CHANGES["ventricles of over 200 ml"](*read(real_data, "1128"))), Problems()
+    sources = [replace(source, person=source.id) for source in (*young, patient)]
+    assert survey(sources, [], MRI, Confirmed(), problems)
+    assert problems.found == []

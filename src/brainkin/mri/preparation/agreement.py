@@ -116,7 +116,9 @@ def same_heads(sketches: list[Sketch], groups: np.ndarray) -> list[SameHead]:
     unit = _thumbnails(sketches, _usual_box(sketches))
     unit -= unit.mean(axis=1, keepdims=True)
     unit /= np.maximum(np.linalg.norm(unit, axis=1, keepdims=True), 1e-9)
-    rank, strangers, candidates = min(STRANGER_RANK, len(unit) - 1), np.empty(len(unit)), []
+    # Among few scans it is the middle one, since beside one very atrophic brain all others look like one head.
+    rank = min(STRANGER_RANK, len(unit) - 1, max(2, len(unit) // 2))
+    strangers, candidates = np.empty(len(unit)), []
     for start in range(0, len(unit), ROWS_AT_ONCE):
         rows = slice(start, start + ROWS_AT_ONCE)
         unlikeness = 1 - unit[rows] @ unit.T
