@@ -42,11 +42,14 @@ def figures(method: str, *kind: object) -> Iterator[Figure]:
         yield "Rates of a class", (name, 1), own.specificity[name], ends.specificity[name]
     cleared, missed = found.fresh[1] * (1 - point.prevalence), (1 - found.fresh[0]) * point.prevalence
     yield "Sensitivity", None, found.fresh[0], point.sensitivity.interval
-    yield "NPV", None, cleared / (cleared + missed) if cleared else 1 - point.prevalence, point.npv.interval
+    if point.npv and cleared:
+        yield "NPV", None, cleared / (cleared + missed), point.npv.interval
     yield "Specificity", 0, *vars(point.specificity).values()
-    yield "PPV", 0, *vars(point.ppv).values()
+    if point.ppv:
+        yield "PPV", 0, *vars(point.ppv).values()
     yield "Brier score", 0, fit.brier, fit.brier_interval
-    yield "Calibration slope", 0, fit.slope, fit.slope_interval
+    if fit.slope_interval:
+        yield "Calibration slope", 0, fit.slope, fit.slope_interval
     for at, figure in enumerate(fit.observed if len(fit.observed) == 5 else []):
         yield "Calibration plot", at, figure.value, figure.interval
     strata = {"age": own.like_age, "sites": own.within_site, "left out": own.leave_one_site_out}
@@ -74,7 +77,7 @@ def hits(method: str, shape: str, level: str, count: int) -> dict[str, list[bool
             each[name, which].append((value, *interval))
     for (name, which), rows in each.items():
         values, lows, highs = np.transpose(rows)
-        # Classes that are wholly apart have no finite slope, and so no mean.
+        # Classes that are nearly apart give a few huge slopes, which would carry a mean.
         truth = values if which is None else np.median(values) if name == "Calibration slope" else values.mean()
         found[name] += ((lows <= truth) & (truth <= highs)).tolist() if len(rows) >= count / 5 else []
     return found

@@ -94,3 +94,15 @@ def test_a_threshold_is_the_best_that_meets_its_aim():
     false, true, cuts = metrics.roc_curve(ILL, SCORES, drop_intermediate=False)
     assert threshold(SCORES, ILL, "sensitivity", 0.9) == cuts[np.argmax(true >= 0.9)]
     assert np.mean(SCORES[ILL] >= threshold(SCORES, ILL, "specificity", 0.9)) == true[false <= 0.1].max()
+
+
+def test_a_threshold_for_specificity_is_clear_of_ties_and_can_be_reached():
+    votes, ill = np.array([0, 0, 0.2, 0.6, 0.6, 1, 1, 1]), np.array([0, 0, 0, 0, 1, 0, 1, 1], bool)
+    assert threshold(votes, ill, "specificity", 0.8) == pytest.approx(0.8)
+    assert (votes >= threshold(votes, ill, "specificity", 0.95)).tolist() == (votes == 1).tolist()
+
+
+def test_figures_that_do_not_exist_are_not_given():
+    apart = clinical_figures(found(np.where(ILL[:, None], [0.5, 0.3, 0.2], [0.9, 0.1, 0])), OUTCOME)
+    assert (apart.calibration.slope, apart.calibration.slope_interval, apart.at_threshold.ppv) == (None, None, None)
+    assert apart.at_threshold.npv.value == pytest.approx(1 - OUTCOME.prevalence)

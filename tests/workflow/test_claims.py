@@ -135,3 +135,25 @@ def test_predict_replaces_only_what_it_left_unchanged_and_leaves_no_stale_page(s
         assert path.read_text() == edited
         assert not (tmp_path / "pages/R000.html").exists()
         path.write_text(before)
+
+
+def test_no_site_is_left_out_if_adjusting_the_others_would_remove_the_classes(tmp_path):
+    table = people(120, 0, gap=3)
+    table["site"] = np.where(table.index < 45, "B", np.where(table["diagnosis"] == "AD", "C", "A"))
+    run(tmp_path, table, covariates=["site"])
+    text = text_of(tmp_path / "out/report.html")
+    assert "In the one site with more than one class, of 45 people" in text
+    assert "With one site left out" not in text
+
+
+def test_a_validation_that_lacks_a_class_and_has_one_person_of_another(tmp_path):
+    table, other = people(120, 0).assign(sex="F"), people(30, 1).assign(sex=["M"] + 29 * ["F"])
+    table.loc[1::3, "diagnosis"], other["diagnosis"] = "MCI", ["AD"] + 29 * ["CN"]
+    rates = run(tmp_path, table).raw_summary["biomarkers"]["logistic"]["sensitivity"]
+    other.to_csv(tmp_path / "other.csv", index=False)
+    brainkin("validate", tmp_path / "out/model", tmp_path / "other.csv", "--out", tmp_path / "new")
+    full, shared = (text_of(tmp_path / "new" / name) for name in ("report.html", "report-shareable.html"))
+    assert "30 people of the classes CN and AD were studied" in shared
+    assert re.search(rf"Balanced accuracy, % [^%]*\) {50 * (rates['CN'] + rates['AD']):.1f} AUC", shared)
+    assert "Measure Everyone" in full
+    assert "Measure Everyone" not in shared

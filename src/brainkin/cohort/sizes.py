@@ -18,8 +18,10 @@ def class_size_problems(
         return [f"{study}: column {cohort.role_columns['class']} holds fewer than two classes among the selected rows."]
     problems = []
     sizes = np.bincount(strata(cohort.people, cohort.classes)[1], minlength=len(cohort.class_names))
-    for name, size in zip(cohort.class_names, sizes.tolist(), strict=True):
+    for number, (name, size) in enumerate(zip(cohort.class_names, sizes.tolist(), strict=True)):
         counted, training = f"{study}: class {name} has {size} people{kind}", fewest_in_training(size, n_folds)
+        if changed := len(set(cohort.people[cohort.classes == number])) - size:
+            counted += f" (and {changed} who count in a rarer class that they had at another visit)"
         if size < n_folds:
             problems.append(f"{counted}, too few for {n_folds} folds. Lower `{study}.folds`, or merge classes.")
         problems += [

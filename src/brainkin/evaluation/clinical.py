@@ -38,8 +38,8 @@ class OperatingPoint:
     sensitivity: Estimate
     specificity: Estimate
     prevalence: float
-    ppv: Estimate
-    npv: Estimate
+    ppv: Estimate | None = None  # None if nobody was called positive
+    npv: Estimate | None = None
 
 
 @dataclass(frozen=True)
@@ -86,7 +86,7 @@ def _operating_point(found: OutOfFold, outcome: Outcome) -> OperatingPoint | Non
             both[1 - aimed] = _with_the_thresholds_error(*both[1 - aimed], outcome.aim[1], both[aimed][1])
         return both
 
-    def at(side: int) -> tuple[Estimate, Estimate]:
+    def at(side: int) -> tuple[Estimate, Estimate | None]:
         """A rate, and the predictive value that its misses decide: the NPV for the sensitivity."""
         rate = rates(Kind.AIMED_RATE if side == aimed else Kind.OTHER_RATE)[side]
         both = rates(Kind.AIMED_PREDICTIVE_VALUE if side == aimed else Kind.OTHER_PREDICTIVE_VALUE)
@@ -108,10 +108,12 @@ def _with_the_thresholds_error(rate: float, n_people: float, aim: float, n_aimed
     return rate, 1 / (1 / n_people + slope**2 * aim * (1 - aim) / (n_aimed * smoothed * (1 - smoothed)))
 
 
-def _predictive_value(own: float, n_own: float, other: float, n_other: float, prevalence: float) -> Estimate:
+def _predictive_value(own: float, n_own: float, other: float, n_other: float, prevalence: float) -> Estimate | None:
     """By Bayes' rule. The interval is that of the log likelihood ratio, with half a person added to each count."""
     right, wrong = own * prevalence, (1 - other) * (1 - prevalence)
-    value = right / (right + wrong) if right + wrong else prevalence
+    if np.isclose(right + wrong, 0):
+        return None
+    value = right / (right + wrong)
     hits, misses = (own * n_own + 0.5) / (n_own + 1), ((1 - other) * n_other + 0.5) / (n_other + 1)
     reach = Z * math.sqrt((1 - hits) / (hits * (n_own + 1)) + (1 - misses) / (misses * (n_other + 1)))
     low, high = (1 / (1 + (1 - prevalence) * misses / (prevalence * hits) * math.exp(side * reach)) for side in (1, -1))

@@ -13,6 +13,7 @@ from brainkin.methods.fold import Fold
 
 LEAST_SHARE = 0.005  # keeps the logarithm of a unanimous vote finite
 MOST_SCRAMBLED_ROWS = 200
+TIED = 1e-9  # equal votes sum to shares that differ by rounding
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,8 @@ def extras(
 def threshold(scores: np.ndarray, is_positive: np.ndarray, measure: str, target: float) -> float:
     """Scores at or above it are called positive. Of those that reach the target, it is best for the other measure.
 
+    A specificity that only calling nobody would reach gives way to the strictest threshold that calls somebody.
+
     >>> threshold(np.arange(10.0), np.arange(10) >= 5, "sensitivity", 0.8)
     6.0
     """
@@ -43,7 +46,9 @@ def threshold(scores: np.ndarray, is_positive: np.ndarray, measure: str, target:
         positives = np.sort(scores[is_positive])[::-1]
         return float(positives[int(np.ceil(target * len(positives) - 1e-9)) - 1])
     negatives = np.sort(scores[~is_positive])
-    return float(np.nextafter(negatives[int(np.ceil(target * len(negatives) - 1e-9)) - 1], np.inf))
+    cleared = negatives[int(np.ceil(target * len(negatives) - 1e-9)) - 1]
+    above = scores[scores > cleared + TIED]
+    return float((cleared + above.min()) / 2 if len(above) else cleared - TIED)
 
 
 def _with_baseline(inner: np.ndarray, shares: np.ndarray, fold: Fold, baseline: Panel) -> np.ndarray:

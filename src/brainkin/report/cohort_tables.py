@@ -20,9 +20,11 @@ MOST_DESCRIBED = 200
     lambda found: said(
         "Mean ± standard deviation, or n (%), over the rows. p compares the classes on each person's first row, by "
         "Kruskal–Wallis or χ².",
+        sum(found.class_sizes.values()) > len(found.first_rows) and "A person whose class changed counts in each.",
         _has_volumes(found) and "Volumes are native, before alignment.",
     ),
     part=exhibit.ASKED,
+    describes_classes=True,
 )
 def demographics(found: Evidence) -> Sheet:
     design = found.design
@@ -33,7 +35,10 @@ def demographics(found: Evidence) -> Sheet:
     for name, values in described(found):
         p = probability(found.class_difference(values))
         if values.dtype.kind != "U":
-            rows.append([name, *(summed_up(values[group]) for group in groups), p])
+            cells = [summed_up(values[group]) for group in groups]
+            # A class's only value could be worked out from everyone's mean.
+            is_lone = any(np.isfinite(values[group]).sum() == 1 for group in groups)
+            rows.append([name, "" if is_lone else cells[0], *cells[1:], p])
         for at, level in enumerate(np.setdiff1d(values, [""]) if values.dtype.kind == "U" else []):
             counts = (count_of((values[group] == level).sum(), (values[group] != "").sum()) for group in groups)
             rows.append([f"{name}: {level}", *counts, "" if at else p])
@@ -86,6 +91,7 @@ def _category(values: np.ndarray, levels: list[str]) -> np.ndarray:
     part=exhibit.ASKED,
     when=lambda study: study.name != "mri" or study.is_adjusted,
     is_folded=True,
+    describes_classes=True,
 )
 def missing(found: Evidence) -> Sheet:
     classes = found.design.classes

@@ -72,6 +72,12 @@ class Evidence(ABC):
         return np.unique(self.design.people, return_index=True)[1]
 
     @cached_property
+    def class_sizes(self) -> dict[str, int]:
+        """In people, for the classes that have any. Another cohort may lack some of the model's."""
+        people, classes = self.design.people, self.design.classes
+        return {self.class_names[number]: len(set(people[classes == number])) for number in np.unique(classes)}
+
+    @cached_property
     def left_out(self) -> Counter[str]:
         """How many rows are not in the study, by the kind of reason."""
         return Counter(kind_of_reason(row.reason) for row in self.excluded if not row.is_from_one_method)

@@ -16,6 +16,7 @@ from brainkin.report.sheets import Sheet, number, percent, probability
 from brainkin.wording import said
 
 GAP_COLUMNS = ["People", "Balanced accuracy, points", "AUC"]
+NO_SUCH_CALL, NO_SLOPE = "none: no such call was made", "none: the risks do not overlap"
 
 
 @exhibit.table(
@@ -75,13 +76,13 @@ def clinical_cells(figures: ClinicalFigures | None) -> dict[str, str]:
             "Sensitivity at that threshold, %": percent(*vars(point.sensitivity).values()),
             "Specificity at that threshold, %": percent(*vars(point.specificity).values()),
             "Prevalence, %": percent(point.prevalence),
-            "Positive predictive value, %": percent(*vars(point.ppv).values()),
-            "Negative predictive value, %": percent(*vars(point.npv).values()),
+            "Positive predictive value, %": percent(*vars(point.ppv).values()) if point.ppv else NO_SUCH_CALL,
+            "Negative predictive value, %": percent(*vars(point.npv).values()) if point.npv else NO_SUCH_CALL,
         }
     return cells | {
         "Brier score (0 is perfect)": number(fit.brier, 3, fit.brier_interval),
         "Calibration intercept (0 is ideal)": number(fit.intercept, 2, fit.intercept_interval),
-        "Calibration slope (1 is ideal)": number(fit.slope, 2, fit.slope_interval),
+        "Calibration slope (1 is ideal)": number(fit.slope, 2, fit.slope_interval) or NO_SLOPE,
     }
 
 

@@ -30,6 +30,7 @@ class Exhibit:
     when: Condition = lambda _: True
     is_folded: bool = False  # A long table is folded in any case.
     shows_people: bool = False  # and so stays out of the shareable report
+    describes_classes: bool = False  # and so stays out of it if one is tiny
     shows_template: bool = False  # which, unless it is MNI's, is made from people
     study: str = ""
 

@@ -88,7 +88,7 @@ def selection(found: Evidence) -> str:
         reasons
         and f"Of {len(design.ids) + reasons.total():,} rows, {reasons.total():,} were left out"
         f" ({'; '.join(f'{count:,} {reason}' for reason, count in reasons.most_common())}).",
-        f"{people:,} people of the classes {listed(found.class_names)} were studied"
+        f"{people:,} people of the classes {listed(list(found.class_sizes))} were studied"
         f"{f', in {len(design.ids):,} rows' if len(design.ids) > people else ''}.",
     )
 

@@ -53,8 +53,15 @@ def headline(found: Evidence) -> str:
         f"Among {lead.n:,} {people}, “{found.title(found.lead)}” {verdict} a balanced accuracy of "
         f"{percent(lead.balanced_accuracy)}% (95% interval {span(ends.balanced_accuracy)}), and an AUC of "
         f"{number(lead.auc, 2, ends.auc)}. Guessing would give {percent(found.chance)}% and 0.50."
-        f"{_pairs_not_told_apart(found) if is_clear else ''}"
+        f"{_pairs_not_told_apart(found) if is_clear else _half_clear(found)}"
     )
+
+
+def _half_clear(found: Evidence) -> str:
+    ends = found.summary[found.lead].conditional_intervals
+    if (by_auc := ends.auc[0] > 0.5) == (ends.balanced_accuracy[0] > found.chance):
+        return " The permutation test was not passed." if by_auc else ""
+    return f" Only the {'AUC' if by_auc else 'balanced accuracy'} is clearly above that."
 
 
 def _pairs_not_told_apart(found: Evidence) -> str:
@@ -145,7 +152,7 @@ def cautions(found: Evidence) -> list[str]:
     design, roles, flags = found.design, found.study.role_columns, []
     if roles.get("sex") != roles["class"] and (p := found.class_difference(design.sex)) < SIGNIFICANCE:
         flags.append(f"The classes differ in sex ({_p(p)}), so part of the result may measure sex.")
-    if (smallest := min(len(set(design.people[design.classes == c])) for c in set(design.classes))) < FEW_PEOPLE:
+    if (smallest := min(found.class_sizes.values())) < FEW_PEOPLE:
         flags.append(f"The smallest class has {counted(smallest, 'person', 'people')}, so every figure is rough.")
     names = found.panels[-1].names if found.study.name != "mri" else []
     if circular := [name for name in names if papers.usual_biomarker(name) in CIRCULAR]:

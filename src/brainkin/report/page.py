@@ -17,6 +17,7 @@ from brainkin.wording import listed
 # Longer lists are left to the TSV files, so that the page stays quick to open.
 MOST_ROWS = 2_000
 LONG_TABLE = 20
+FEWEST_TO_DESCRIBE = 5  # people in a class, below which its counts and means give away their own values
 
 
 @dataclass(frozen=True)
@@ -96,7 +97,9 @@ def _exhibit(found: Evidence, exhibit: Exhibit, figures: Layout, new: Layout) ->
         "content": content,
         "caption": exhibit.caption_for(found),
         "is_folded": exhibit.is_folded or (isinstance(content, Sheet) and len(content.rows) > LONG_TABLE),
-        "is_private": exhibit.shows_people or (exhibit.shows_template and not found.settings.mri_section.uses_mni),
+        "is_private": exhibit.shows_people
+        or (exhibit.shows_template and not found.settings.mri_section.uses_mni)
+        or (exhibit.describes_classes and min(found.class_sizes.values()) < FEWEST_TO_DESCRIBE),
     }
 
 

@@ -104,8 +104,8 @@ def _call(row: Predicted, fitted: FittedStudy) -> str:
     return said(
         f"As a test for {names}, the call is {call}: the share is {share:.3f}, and the threshold {threshold:.3f}.",
         point
-        and f"At that threshold the study's sensitivity was {point.sensitivity.value:.0%}, and its specificity "
-        f"{point.specificity.value:.0%}.",
+        and f"With the threshold set in this way in each fold, the study's sensitivity was "
+        f"{point.sensitivity.value:.0%}, and its specificity {point.specificity.value:.0%}.",
     )
 
 

@@ -29,7 +29,7 @@ from brainkin.report.sheets import Sheet, number, percent
 from brainkin.results import claiming
 from brainkin.results.manifest import Manifest
 from brainkin.results.publishing import publishing
-from brainkin.wording import said
+from brainkin.wording import listed, said
 
 
 class Validated(Evidence):
@@ -117,14 +117,23 @@ def _part(found: Validated, new: Layout) -> StudyPart:
 
 @exhibit.table(
     "Beside cross-validation",
-    "Each figure in this cohort, and as the model's own study estimated it, with 95% intervals. The sensitivity and "
-    "specificity of a class are those of the likeliest class. Predictive values move with the prevalence.",
+    lambda found: said(
+        "Each figure in this cohort, and as the model's own study estimated it, with 95% intervals. The sensitivity "
+        "and specificity of a class are those of the likeliest class. Predictive values move with the prevalence.",
+        found.operating_point and "In cross-validation, each fold set the threshold again.",
+        (absent := [name for name in found.class_names if name not in found.class_sizes])
+        and f"This cohort has no {listed(absent, 'or')}, so only what rests on its own classes is compared.",
+    ),
     part=ANSWER,
 )
 def beside_cross_validation(found: Validated) -> Sheet:
     own, fitted = found.summary[found.lead], found.validation.model.studies[found.study.name]
     here = _cells(own, own.conditional_intervals) | clinical_cells(own.clinical)
     there = _cells(fitted.cross_validated, fitted.intervals) | clinical_cells(fitted.clinical)
+    if len(found.class_sizes) < len(found.class_names):
+        there = {name: cell for name, cell in there.items() if name.startswith("Sensitivity for")}
+        rates = [fitted.cross_validated.sensitivity[name] for name in found.class_sizes]
+        there["Balanced accuracy, %"] = percent(float(np.mean(rates)))
     return Sheet(
         ["Figure", "This cohort", "Cross-validation"],
         [[name, cell, there.get(name, "")] for name, cell in here.items()],

@@ -90,6 +90,8 @@ def enrol(
     baseline = None if not (chosen and baseline_columns) else "covariates" if settings.covariates else "age_sex"
     chosen += [baseline] if baseline else []
     least = max([2, *(count for method in chosen for count in known[method].least_people(settings).values())])
+    site_names = {"site", cohort.role_columns.get("site", "site").casefold()}
+    covariates = map(str.casefold, settings.covariates)
     study = Study(
         name=name,
         title=title,
@@ -106,7 +108,7 @@ def enrol(
         n_numbers=panels["biomarkers"].levels.count("") if "biomarkers" in panels else 0,
         baseline=baseline,
         baseline_columns=baseline_columns,
-        sites_left_out=sites_to_leave_out(cohort, least),
+        sites_left_out=sites_to_leave_out(cohort, least, is_adjusted=not site_names.isdisjoint(covariates)),
         positive=_positive(settings, cohort, problems),
     )
     # A study that nobody configured takes whoever is in the others, so it has nobody of its own to account for.
