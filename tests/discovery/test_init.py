@@ -110,6 +110,7 @@ def test_what_defines_or_follows_the_diagnosis_or_keeps_the_books_is_left_out_wi
         "books": ["mri_complete", "Plate"],
     }
     kept = ["SES", "Platelets", "CDR2L", "Programmed cell death 1", "Angiotensin converting enzyme", "sleep_duration"]
+    kept += ["Trails B time to complete", "NfL_batch_corrected", "sleep onset latency", "Death receptor 5"]
     for name in [*kept, *(name for names in reasons.values() for name in names)]:
         table[name] = rng.integers(1, 4, 60)
     table["rating"] = np.where(table["diagnosis"] == "AD", rng.integers(1, 4, 60), 0)
@@ -141,3 +142,16 @@ def test_every_real_table_with_an_outcome_passes(real_data, name, outcome, peopl
     found = inputs.studies["biomarkers"]
     assert (people_in(inputs)[1], [found.class_names[at] for at in found.positive]) == (people, positive)
     assert not {"CDR", "agedem", "ptime", "futime", "rfstime", "death", "Visit", "Delay"} & set(found.features)
+
+
+def test_adnis_five_groups_give_a_config_that_passes(tmp_path):
+    markers(100).assign(diagnosis=["CN", "SMC", "EMCI", "LMCI", "AD"] * 20).to_csv(tmp_path / "t.csv", index=False)
+    cohort = read_inputs(parse_config(config_for_table(tmp_path / "t.csv", None), tmp_path), tmp_path).cohorts[
+        "biomarkers"
+    ]
+    assert dict(zip(cohort.class_names, np.bincount(cohort.classes), strict=True)) == {
+        "CN": 20,
+        "MCI": 40,
+        "AD": 20,
+        "SMC": 20,
+    }

@@ -161,7 +161,7 @@ def test_a_rescan_under_another_id_is_refused_unless_they_are_twins(real_data):
 def test_no_real_slice_is_refused(real_data):
     config = read_config(real_data / "oasis1-slices/study.yaml")
     assert len(read_inputs(config, real_data / "oasis1-slices", read_scans=True).sources) == 197
-    everyone = config | {"select": {}, "classes": None, "columns": {"class": "sex"}}
+    everyone = config | {"select": {}, "classes": None, "columns": {"class": "sex"}, "clinical": {"positive": ["M"]}}
     assert len(read_inputs(everyone, real_data / "oasis1-slices", read_scans=True).sources) == 414
 
 

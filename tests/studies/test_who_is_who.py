@@ -86,6 +86,19 @@ def test_tables_join_on_person_and_visit_however_they_are_padded(tmp_path, visit
     assert (numbers(joined), joined.excluded) == (numbers(study(tmp_path, visits)), [])
 
 
+def test_a_visit_may_have_another_name_in_the_joined_table(tmp_path, visits):
+    lab = visits[30:][["participant_id", "session_id", "tau"]].rename(columns={"session_id": "VISCODE"})
+    lab.to_csv(tmp_path / "lab.csv", index=False)
+    assert (
+        study(tmp_path, visits.drop(columns="tau"), join={"file": "lab.csv"}).panels["biomarkers"].missing.sum() == 30
+    )
+
+
+def test_one_id_with_two_sexes_is_asked_about(tmp_path, visits):
+    found = after_each_advice(tmp_path, visits.assign(sex=np.repeat(["F", "M"], 30)), "An id is a duplicate")
+    assert list(map(people_in, found)) == [(60, 30), (60, 60)]
+
+
 def test_padding_that_tells_two_people_apart_is_never_guessed_at(tmp_path):
     table = markers().assign(participant_id=["07", "007", *range(100, 158)])
     table[["participant_id", "tau"]].to_csv(tmp_path / "lab.csv", index=False)
@@ -112,6 +125,9 @@ def test_padding_that_tells_two_people_apart_is_never_guessed_at(tmp_path):
         ("Kontrolle", "Demenz"),
         ("Cognitively unimpaired", "Cognitively impaired"),
         ("NoDementia", "Dementia"),
+        ("Cognitively intact", "Non-amnestic MCI"),
+        ("CU Aβ+", "MCI Aβ-"),
+        ("Stable MCI", "Progressive MCI"),
     ],
 )
 def test_the_disease_is_positive_however_it_is_spelt(tmp_path, well, ill):
@@ -120,7 +136,14 @@ def test_the_disease_is_positive_however_it_is_spelt(tmp_path, well, ill):
 
 
 @pytest.mark.parametrize(
-    "names", [("A", "B"), ("1", "2"), ("Bipolar", "Unipolar"), ("FTD", "Normal pressure hydrocephalus")]
+    "names",
+    [
+        ("A", "B"),
+        ("1", "2"),
+        ("Bipolar", "Unipolar"),
+        ("Non-amnestic MCI", "SCD"),
+        ("FTD", "Normal pressure hydrocephalus"),
+    ],
 )
 def test_where_the_names_do_not_say_it_asks(tmp_path, names):
     table = markers().replace(dict(zip(("CN", "AD"), names, strict=True)))

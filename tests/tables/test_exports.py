@@ -161,8 +161,52 @@ def test_a_long_table_that_is_joined_named_or_filtered(clean, tmp_path):
     assert study(tmp_path, table, ["NPX"], select={"Assay": "tau"}).panels["biomarkers"].names == ["NPX"]
     with pytest.raises(InputError, match="diagnosis differs between the assays"):
         study(tmp_path, table.assign(diagnosis=["MCI", *table["diagnosis"][1:]]))
-    with pytest.raises(InputError, match="are both abeta of S0000, but differ"):
+    with pytest.raises(InputError, match="are both abeta of one sample, but differ"):
         study(tmp_path, pd.concat([table, table[:1].assign(NPX=1)]))
+
+
+@pytest.mark.parametrize("values", ["Calc. Conc. Mean", "Result (pg/mL)"])
+def test_a_long_table_with_replicates_and_a_sample_for_each_fluid(clean, tmp_path, values):
+    table = long_table("Target", values).assign(Level="serum")
+    table["Sample ID"] = table["participant_id"] + table["Unit"]
+    twice = pd.concat([table.assign(Replicate=at, **{values: table[values] + at}) for at in (-1, 1)])
+    assert numbers(study(tmp_path, twice)) == clean
+
+
+def test_a_long_tables_dates_units_and_flags(tmp_path):
+    table = long_table()
+    visits = pd.concat(
+        [table.assign(visit_date="2020-01-01"), table.assign(visit_date="2021-01-01", NPX=table["NPX"] + 1)]
+    )
+    assert people_in(study(tmp_path, visits)) == (120, 60)
+    table.loc[61, ["NPX", "QC"]] = np.nan, "Below Detection Range"
+    values = study(tmp_path, table).panels["biomarkers"].features.values
+    assert values[1, 1] == values[:, 1].min()
+    table.loc[62, "Unit"] = "pmol"
+    with pytest.raises(InputError, match="several values of Unit"):
+        study(tmp_path, table)
+
+
+def test_a_declared_missing_code_that_means_too_low_is_low(tmp_path):
+    table = markers()
+    table.loc[3, "tau"] = -8
+    options = {"variable_value_labels": {"tau": {-8: "below detection limit"}}, "missing_ranges": {"tau": [-8]}}
+    pyreadstat.write_sav(table, tmp_path / "t.sav", **options)
+    assert study(tmp_path, "t.sav").panels["biomarkers"].features.values[3, 1] == table["tau"].drop(3).min()
+
+
+def test_a_bound_is_no_stray_but_a_mixture_of_codes_is(tmp_path):
+    table = markers().astype(object).assign(mmse=np.resize(np.arange(15, 31), 60))
+    table.loc[:3, "tau"] = "<10"
+    assert study(tmp_path, table).panels["biomarkers"].features.values[0, 1] == 10
+    table.loc[:2, "mmse"] = 88, 95, 96
+    blank, _ = after_each_advice(tmp_path, table, "code for a missing", ["abeta", "mmse"])
+    assert blank.panels["biomarkers"].missing.sum() == 3
+
+
+def test_months_can_head_columns_under_their_group(tmp_path):
+    (tmp_path / "t.csv").write_text("id,tau,,abeta\n,0,12,0\na,1,2,3\nb,5,6,7\n")
+    assert [own.name for own in read_table(tmp_path / "t.csv", ["id"]).columns] == ["id", "tau 0", "tau 12", "abeta 0"]
 
 
 def redcap(*parts):
@@ -199,6 +243,14 @@ def test_redcaps_visits_stay_visits_with_what_was_recorded_once(tmp_path):
     assert numbers(study(tmp_path, redcap(enrolment, *visits), select={"redcap_event_name": "y0"})) == numbers(
         study(tmp_path, first)
     )
+
+
+def test_redcap_gives_no_visit_what_was_measured_at_another(tmp_path):
+    first = markers().assign(redcap_event_name="y0")
+    later = first.assign(redcap_event_name="y2", abeta=first["abeta"] - 50)
+    first.loc[:19, "tau"], later.loc[20:, "tau"] = np.nan, np.nan
+    found = study(tmp_path, redcap(first, later), select={"redcap_event_name": "y0"})
+    assert found.panels["biomarkers"].missing.sum() == 20
 
 
 def test_a_table_of_thousands_of_genes_is_read(tmp_path):

@@ -14,7 +14,11 @@ RESCANS = {"1003": "1023", "1023": "1003", "1004": "1024", "1024": "1004"}
 def miccai_config(real_data, path, **mri):
     mri = {"label_scheme": "neuromorphometrics", "k": 3, "folds": 3, "methods": ["sso"], **mri}
     return write_config(
-        path, participants=str(real_data / "miccai2012/participants.tsv"), columns={"class": "sex"}, mri=mri
+        path,
+        participants=str(real_data / "miccai2012/participants.tsv"),
+        columns={"class": "sex"},
+        clinical={"positive": ["M"]},
+        mri=mri,
     )
 
 

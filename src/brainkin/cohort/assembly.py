@@ -19,7 +19,7 @@ from brainkin.tables import cells as text
 from brainkin.tables.joins import join
 from brainkin.tables.purposes import EVENT, PERSON, VISIT, columns_for, is_for, why_no_measurement
 from brainkin.tables.reading import HIDDEN, read_table
-from brainkin.tables.reshaping import groups_of, telling_rows
+from brainkin.tables.reshaping import is_key, telling_rows
 from brainkin.tables.table import Column, Table, listed_table
 
 
@@ -101,7 +101,7 @@ def _grouped(rows: _Rows, settings: Settings, classify: bool) -> _Rows:
     is_settled = len(set(rows.table[name].cells)) < len(rows.table) if name in rows.table else False
     if is_settled or settings.confirmed.different_people == "all" or not classify:
         return rows
-    if groups_of([rows.ids]).max() + 1 < len(rows.table):
+    if not is_key(rows.ids):
         return replace(rows, awaits_grouping=True)
     return replace(rows, grouping=find_people(rows.table, rows.ids, settings))
 
@@ -143,7 +143,8 @@ def _as_visits(rows: _Rows, settings: Settings, problems: Problems, classify: bo
         and settings.columns.person not in rows.table
         and is_belied(rows.table, person, settings)
     ):
-        return rows  # Its ids are then refused as duplicates.
+        # Unless they are confirmed to be strangers, the ids are then refused as duplicates.
+        return replace(rows, ids=ids) if settings.confirmed.different_people == "all" else rows
     rows = _grouped(replace(rows, ids=ids), settings, classify) if rows.awaits_grouping else replace(rows, ids=ids)
     found = rows.grouping
     is_wider = person and found and found.is_certain and len(set(found.people.cells)) < len(set(person.cells))
@@ -213,7 +214,10 @@ def _joined(rows: _Rows, whole: Table, addition: Join, settings: Settings, probl
     problems.notes += hidden_notes(right, " to its join")
     right = right.without_columns([HIDDEN] * (HIDDEN in right))
     if not (addition.keys or addition.columns or addition.select):
-        keys |= {own.name: own.name for own in columns_for(right, VISIT) if own.name in rows.table}
+        ours_by_visit, by_visit = columns_for(rows.table, VISIT), columns_for(right, VISIT)
+        alike = {own.name: own.name for own in by_visit if own.name in rows.table}
+        has_visits = ours_by_visit and by_visit and not is_key(rows.ids)
+        keys |= alike or ({ours_by_visit[0].name: by_visit[0].name} if has_visits else {})
     table, (ours, theirs) = join(rows.table, right, keys, addition.columns), next(iter(keys.items()))
     # By the first key, which names the person. A table that is joined by anything else lists no people.
     strangers = []

@@ -28,14 +28,18 @@ SUBTYPES = {"emci", "lmci", "amci"}
 DEMENTIA = {"dementia", "demented"}
 
 
-# Classes of people without the disease, and with it. Names are matched in lower case, with spaces between words.
+# Names are matched in lower case, with spaces between their words.
 WELL = re.compile(
-    r"(no|not|without|keine?|sans|sin) (?!known|assessed|rated|specified|answer|data|sure).*|non.+|unaffected"
-    r"|(.* )?(healthy|controls?|negative|stable|unimpaired|gesund|kontroll\w*|t[eé]moins?)( .*)?"
-    r"|(.* )?(normal|free)( cognition| ag\w+)?|.*[-−]|c|ctr?l|con|neg|no|false|n|0(\.0)?|smci|absent|young(er)?"
+    r"(no|not|without|keine?|sans|sin) (?!known|assessed|rated|specified|answer|data|sure).*"
+    r"|(.* )?(healthy|controls?|ctr?l|cn|cu|hc|hv|nci|unimpaired|unaffected|intact"
+    r"|gesund|kontroll\w*|t[eé]moins?)( .*)?"
+    r"|(.* )?(normal|free)( cognition| ag\w+)?|c|con|neg|no|false|n|0(\.0)?|absent|young(er)?"
 )
+# These are controls beside their opposite, but may have another disease, as with non-amnestic MCI.
+NEGATED = re.compile(r"non.+|(.* )?(negative|stable)( .*)?|smci|.*[-−]")
 ILL = re.compile(
-    r".*(dement|alzheimer|disease|case|patient|impair|positive|conver|progress|declin|abnormal).*|.*\+|pos|yes|y|true|pmci"
+    r".*(dement|alzheimer|disease|case|patient|impair|mci|positive|conver|progress|declin|abnormal).*|(.* )?ad( .*)?"
+    r"|.*\+|pos|yes|y|true"
 )
 
 
@@ -45,17 +49,16 @@ def control_classes(names: list[str]) -> list[int]:
     >>> [control_classes(names) for names in (["Dementia", "No dementia"], ["AD", "other"], ["A", "B"])]
     [[1], [1], []]
     """
-    words = [
-        " ".join(re.split(r"[\s_]+|-(?=.)", re.sub("(?<=[a-z])(?=[A-Z][a-z])", " ", name).casefold())) for name in names
-    ]
-    well = [at for at, word in enumerate(words) if usual_name(word) == "CN" or WELL.fullmatch(word)]
-    if len(well) > 1:  # as with a class of non-AD dementia
-        well = [at for at in well if usual_name(words[at]) == "CN"] or well
-    if 0 < len(well) < len(names):
-        return well
-    others = [at for at, word in enumerate(words) if not (usual_name(word) or ILL.fullmatch(word))]
-    others = others or [at for at, word in enumerate(words) if usual_name(word) == "MCI"]
-    return others if len(others) == 1 else []
+    spaced = (re.sub("(?<=[a-z])(?=[A-Z][a-z])", " ", name).casefold() for name in names)
+    words = {" ".join(re.split(r"[\s_]+|-(?=.)", name)): at for at, name in enumerate(spaced)}
+    well = [word for word in words if usual_name(word) == "CN" or WELL.fullmatch(word)]
+    others = [word for word in words if not ILL.fullmatch(word)]
+    if not well and (negated := list(filter(NEGATED.fullmatch, words))):
+        well = negated if set(negated) <= set(others) or set(others) <= set(negated) else []
+    elif not well:
+        well = others or [word for word in words if usual_name(word) == "MCI"]
+        well = well if len(well) == 1 else []
+    return [words[word] for word in well] if len(well) < len(names) else []
 
 
 def as_named(column: Column, given: Mapping[str, Condition] | None) -> Column:

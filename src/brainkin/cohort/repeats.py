@@ -21,7 +21,7 @@ from brainkin.learning.metrics import binomial_tail
 from brainkin.learning.scaling import robust_scores
 from brainkin.tables import cells as text
 from brainkin.tables import purposes
-from brainkin.tables.reshaping import groups_of
+from brainkin.tables.reshaping import is_key
 from brainkin.tables.table import Column, Table
 
 # An id's ending such as V2 or M12 is taken for a visit only where a person would have up to this many.
@@ -150,15 +150,15 @@ class _Evidence:
         return [self.table[named]] if named in self.table else purposes.columns_for(self.table, purposes.SITE)[:1]
 
     def belies(self, people: Column) -> bool:
-        """Whether these groups change their sex, or their site as often as strangers do, and no visit explains it."""
+        """Whether these groups change their sex; or, with no visit to explain it, their site as often as strangers."""
         visits = purposes.columns_for(self.table, purposes.VISIT)
-        if len(_pairs(people)[0]) < LEAST_PAIRS or (
-            visits and groups_of([people, *visits]).max() + 1 == len(self.table)
-        ):
-            return False
-        sites = (self._agreement(np.array(site.cells), people) for site in self.sites)
-        return self._agreement(self._values("sex"), people)[0] < 0.8 or any(
-            own < min(chance + 0.1, 0.6) for own, _, chance in sites
+        sites = [] if visits and is_key(people, *visits) else self.sites
+        return len(_pairs(people)[0]) >= LEAST_PAIRS and (
+            self._agreement(self._values("sex"), people)[0] < 0.8
+            or any(
+                own < min(chance + 0.1, 0.6)
+                for own, _, chance in (self._agreement(np.array(site.cells), people) for site in sites)
+            )
         )
 
     def keeps_class(self, people: Column) -> bool:

@@ -14,7 +14,7 @@ from brainkin.errors import InputError, Problems
 from brainkin.tables import cells as text
 from brainkin.tables import purposes
 from brainkin.tables.purposes import columns_for
-from brainkin.tables.reshaping import groups_of
+from brainkin.tables.reshaping import is_key
 from brainkin.tables.table import Column, Table
 from brainkin.wording import first_of
 
@@ -31,17 +31,13 @@ def id_column(table: Table, names: Columns) -> Column:
     keys = (
         [person, *visit] for visit in ([], *zip(columns_for(table, purposes.VISIT), strict=True)) for person in people
     )
-    if key := next((key for key in keys if groups_of(key).max() + 1 == len(table)), None):
+    if key := next((key for key in keys if is_key(*key)), None):
         return key[0]
     return Column.of("row", [str(row + 1) for row in range(len(table))], table.columns[0].places, text.POINT)
 
 
 def visit_ids(table: Table, ids: Column, settings: Settings) -> tuple[Column, Column | None]:
     """An id for each row, and the column that names the person if the ids themselves repeat."""
-
-    def is_key(*columns: Column) -> bool:
-        return groups_of(columns).max() + 1 == len(table)
-
     if is_key(ids) or not all(ids.cells):
         return ids, None
     named = table.get(settings.columns.person)
@@ -147,6 +143,6 @@ def _id_problems(ids: Column) -> list[str]:
         problems.append(
             f"An id is a duplicate: {', '.join(first_of(repeated, 3))}. If such rows are one person's visits, add "
             f"`columns: {{person: {text.quoted(ids.name)}}}`. If they are different people, add "
-            "`confirmed: {different_people: all}`."
+            "`confirmed: {different_people: all}`. If each row is one assay, name its two columns in `long`."
         )
     return problems

@@ -32,14 +32,19 @@ def redcap_record(table: Table) -> Column | None:
 def _widened(table: Table, settings: Settings, join: Join | None) -> Table:
     own = join or settings
     named = [settings.columns.id, settings.columns.person, *(join.keys.values() if join else ())]
-    keys = [table[name] for name in named if name in table]
-    keys += columns_for(table, purposes.PERSON, purposes.SAMPLE, purposes.VISIT)
+    people = [table[name] for name in named if name in table] + columns_for(table, purposes.PERSON)
+    people = people or columns_for(table, purposes.SAMPLE)
     if own.long and own.long.names in table:
-        names, values, keys = table[own.long.names], table[own.long.values], keys or table.columns[:1]
-    elif keys and (assays := columns_for(table, purposes.ASSAY)) and (results := columns_for(table, purposes.VALUE)):
-        names, values = assays[0], results[0]
+        names, values, people = table[own.long.names], table[own.long.values], people or table.columns[:1]
+    elif people and (assays := columns_for(table, purposes.ASSAY)) and (found := columns_for(table, *purposes.VALUES)):
+        names, values = assays[0], found[0]
     else:
         return table
+    # Dates and samples' ids count only where they are needed, since a visit's assays may differ in them.
+    keys = people + columns_for(table, purposes.VISIT)
+    options = (keys + columns_for(table, *more) for more in ([], [purposes.TIME], [purposes.SAMPLE]))
+    replicates = columns_for(table, purposes.REPLICATE)
+    keys = next((own for own in options if reshaping.is_key(*own, names, *replicates)), keys)
     samples = reshaping.groups_of(keys)
     # A rule on what differs between a sample's assays, such as their quality, drops single values.
     rules = {
@@ -48,13 +53,17 @@ def _widened(table: Table, settings: Settings, join: Join | None) -> Table:
     rows = [row for row, reason in enumerate(reasons_to_skip(table, rules)) if not reason]
     if len(set(samples[rows])) == len(rows) or len(set(names.take(rows).tokens)) < 2:
         return table
-    table = table.take(rows)
-    wide = reshaping.widened(table, [table[key.name] for key in keys], table[names.name], table[values.name])
-    for name in (name for name in settings.column_names if name in table and name not in wide and name not in rules):
-        if table[name].name not in (names.name, values.name):
-            raise InputError(f"In {table.name}, {name} differs between the assays of one sample. Correct its cells.")
+    kept = table.take(rows)
+    wide = reshaping.widened(kept, [kept[key.name] for key in keys], kept[names.name], kept[values.name])
+    lost = [name for name in settings.column_names if name in table and name not in wide and name not in rules]
+    # A sample's age or site may be that of each assay's own day or laboratory.
+    described = [names, values, *map(table.get, (settings.columns.age, settings.columns.site))]
+    if lost := [name for name in lost if table[name] not in described]:
+        if not own.long and lost[0] not in (*settings.columns.model_dump().values(), *settings.covariates):
+            return table  # It has measurements of its own in each row, and so is no long table.
+        raise InputError(f"In {table.name}, {lost[0]} differs between the assays of one sample. Correct its cells.")
     # Those rules have been met, and their columns stay so that they are met again.
-    met = [table[name].take([0] * len(wide)) for name in rules if name not in wide]
+    met = [kept[name].take([0] * len(wide)) for name in rules if name not in wide]
     return replace(wide, columns=[*wide.columns, *met])
 
 

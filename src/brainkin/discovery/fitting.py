@@ -28,7 +28,9 @@ def class_codings(column: Column) -> dict[str, list[str]] | None:
     others = Counter(cell for cell, number in zip(column.cells, classes, strict=True) if cell and number == UNKNOWN)
     # A rare word among the usual spellings is more likely a slip than a class.
     is_more_classes = names and problems and min(others.values()) >= LEAST_IN_A_CLASS
-    return {name: [] for name in [*names, *others]} if is_more_classes else None
+    spellings = sorted(set(zip(column.cells, classes.tolist(), strict=True)))
+    known = {name: [cell for cell, own in spellings if own == at and cell != name] for at, name in enumerate(names)}
+    return known | {name: [] for name in others} if is_more_classes else None
 
 
 def read_people(config: dict[str, Any]) -> tuple[Cohort | None, list[str]]:

@@ -94,8 +94,8 @@ def _section(cohort: Cohort) -> tuple[dict[str, Any], dict[str, str]]:
 
 
 def _why_not(column: Column, cohort: Cohort) -> str:
-    # An assay may be called anything.
-    if not column.kind and (reason := why_no_measurement(column.name)):
+    # A gene or a protein may be called almost anything.
+    if (reason := why_no_measurement(column.name)) and (not column.kind or "defines" in reason):
         return reason
     with suppress(InputError):
         if len(set(column.cells) - {""}) < 2:

@@ -38,7 +38,7 @@ def read_panel(cohort: Cohort, settings: Biomarkers, confirmed: Confirmed, probl
                         f"Column {column.name} only numbers the rows, so it could give away how the table was sorted. "
                         f"Leave it out of the features. If it is a measurement, add {checks.confirming(column)}."
                     )
-                unconfirmed.append((column, block[:, 0]))
+                unconfirmed.append((column, _without_bounds(column, block[:, 0])))
             blocks.append(block)
             names.append(column.name)
             levels += marked
@@ -49,6 +49,13 @@ def read_panel(cohort: Cohort, settings: Biomarkers, confirmed: Confirmed, probl
         problems.add(f"No feature varies, so nothing can classify: {', '.join(first_of(names, MOST_NAMED))}.")
     owners = np.repeat(np.arange(len(blocks)), [block.shape[1] for block in blocks])
     return Panel(cohort.ids, names, Features(np.hstack(blocks), owners), levels)
+
+
+def _without_bounds(column: Column, values: np.ndarray) -> np.ndarray:
+    """A cell that says that it lies beyond a limit is no stray, however far out."""
+    if column.plain_numbers is not None:
+        return values
+    return np.where(list(map(text.is_beyond_a_limit, column.cells)), np.nan, values)
 
 
 def assay_limit_notes(cohort: Cohort, panel: Panel) -> list[str]:
@@ -131,7 +138,7 @@ def is_numeric(column: Column) -> bool:
     counts = Counter(filter(None, column.cells))
     n_words = sum(count for cell, count in counts.items() if not text.quantities(cell))
     n_numbers = counts.total() - sum(counts[word] for word in _words(counts))
-    return n_words <= n_numbers
+    return n_words <= n_numbers and bool(n_numbers or not counts)
 
 
 def _words(cells: Iterable[str]) -> set[str]:

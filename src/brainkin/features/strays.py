@@ -13,7 +13,8 @@ import numpy as np
 NINES = re.compile(r"-?9*9[7-9](\.9+)?|-?99\d")
 ALL_NINES = re.compile(r"-?99+(\.9+)?")
 OTHER_CODES = re.compile(r"-?([678])\1+")
-MOST_CODES = 4
+REASON_CODES = re.compile(r"88+|9+[5-9]")  # NACC has one for each reason, so none need repeat.
+MOST_CODES = 5
 LEAST_VALUES = 8
 CONTINUOUS_LEVELS = 8
 # Gaps, as multiples of the range of the other values.
@@ -104,6 +105,8 @@ def _are_codes(rest: np.ndarray, outer: np.ndarray, counts: np.ndarray) -> bool:
         return bool(linear > CODE_GAP and (is_whole or are_nines)) or (
             steps > 2 and (are_nines or (is_whole and counts.max() > 2))
         )
+    if is_repeated and linear > REPEATED_GAP and not logarithmic < CODE_GAP and all(map(REASON_CODES.fullmatch, texts)):
+        return True
     if len(rest) < CONTINUOUS_LEVELS:
         is_usual = all(
             NINES.fullmatch(text) or OTHER_CODES.fullmatch(text) or text in ("8", "9", "-8", "-9") for text in texts

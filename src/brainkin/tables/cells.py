@@ -19,10 +19,12 @@ NOT_MEASURED = re.compile(
     r"none|unk(nown)?|not? ?(done|known|available|applicable|assessed|measured|tested|recorded|data|sample|result)"
     r"|refused|declined|pending|qns|n\.?k\.?|dk|ni|inv|nask|asku|nav|navu|msk|np"
 )
+_A_LIMIT = r"(the )?(lower |upper )?([lu]?lo[dq]|limit|detect|quant|range|fit|curve|standard|threshold|min|max)\D*"
 BELOW_LIMIT = re.compile(
-    r"(<=?|≤|below|under) ?[^\W\d]\D*|oor ?<|b\.?l?[dq]l?|bl?lo[dq]|(not |non-?|un)detect(ed|able)"
+    rf"(<=?|≤) ?[^\W\d]\D*|(below|under) {_A_LIMIT}|oor ?<|(oor |too )?low|b\.?l?[dq]l?|bl?lo[dq]"
+    r"|(not |non-?|un)detect(ed|able)"
 )
-ABOVE_LIMIT = re.compile(r"(>=?|≥|above|over) ?[^\W\d]\D*|oor ?>|al[dq]|aql|au?lo[dq]")
+ABOVE_LIMIT = re.compile(rf"(>=?|≥) ?[^\W\d]\D*|(above|over) {_A_LIMIT}|oor ?>|(oor |too )?high|al[dq]|aql|au?lo[dq]")
 BOUND = re.compile(r"^(?:[<>]=?|[≤≥])\s*|(?<=\d)\s*(?:\+|(?:or|and) (?:older|over|above|more|under|below|less))$")
 DASHES = frozenset({"-", "–", "—", "−"})
 POINT, COMMA = ".", ","

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from brainkin.errors import InputError
+from brainkin.tables.cells import is_beyond_a_limit
 
 MAX_MEGABYTES = 200
 MAX_ROWS = 1_000_000
@@ -85,7 +86,7 @@ def _separated(path: Path) -> dict[str, Layout]:
 
 
 def _statistical(path: Path) -> dict[str, Layout]:
-    """The codes that the file declares as missing are blank."""
+    """The codes that the file declares as missing are blank, unless their labels say that they lie beyond a limit."""
     import pyreadstat
 
     read = getattr(pyreadstat, f"read_{STATISTICAL[path.suffix.lower()]}")
@@ -96,10 +97,17 @@ def _statistical(path: Path) -> dict[str, Layout]:
         raise OSError(error) from error
     if any(len(values) > most for values in columns.values()):
         raise past_the_limit(path)
-    rows = (list(map(_shown, cells)) for cells in zip(*columns.values(), strict=True))
     labels = {
         name: {_shown(code): label for code, label in own.items()} for name, own in about.variable_value_labels.items()
     }
+    for name in (name for name, own in labels.items() if any(map(is_beyond_a_limit, own.values()))):
+        coded = read(path, output_format="dict", usecols=[name], user_missing=True)[0][name]
+        said = (labels[name].get(_shown(code), "") for code in coded)
+        columns[name] = [
+            label if own is None and is_beyond_a_limit(label) else own
+            for own, label in zip(columns[name], said, strict=True)
+        ]
+    rows = (list(map(_shown, cells)) for cells in zip(*columns.values(), strict=True))
     return {"its data": Layout(enumerate(itertools.chain([list(columns)], rows)), labels=labels)}
 
 

@@ -11,7 +11,13 @@ def names_and_depth(
     above: list[str], header: list[str], below: list[list[str]], expected: set[str]
 ) -> tuple[list[str], int]:
     """With how many of the rows `below` are headings too: units, questions, or names under a row of groups."""
-    depth = 0
+    # Numbers head columns, as months do, only under a group whose other headings are blank.
+    first = _tidied(below[0] if below[1:] else [], header)
+    depth = int(
+        bool(header[0])
+        and first[0] in ("", header[0])
+        and any(name and not own for name, own in zip(first, header, strict=True))
+    )
     while depth < min(MOST_FURTHER_ROWS, len(below) - 1) and _is_heading(below[depth], below[depth + 1 :]):
         depth += 1
     upper, lower = _tidied(above, header), _tidied(below[0] if depth else [], header)
@@ -44,9 +50,11 @@ def _is_heading(cells: list[str], below: list[list[str]]) -> bool:
 
 
 def _under(groups: list[str], names: list[str]) -> list[str]:
-    """A name that several groups share takes its group's too."""
+    """A name that is a number, or that several groups share, takes its group's too."""
     counts, group, joined = Counter(names), "", []
     for above, name in zip(groups, names, strict=True):
         group = above or group
-        joined.append(f"{group} {name}".strip() if name and counts[name] > 1 else name or above)
+        joined.append(
+            f"{group} {name}".strip() if name and (counts[name] > 1 or text.readings(name)) else name or above
+        )
     return joined

@@ -6,39 +6,50 @@ from brainkin.tables import cells as text
 from brainkin.tables.table import Column, Table
 
 # Each matches a whole name, without its letter case, spaces and underscores.
-_NUMBERED = r"[-.]?(id|no|nr|num|number|code|name|label)?"
+_NUMBERED = r"[-.]?(id|no\.?|nr|num|number|code|name|label|#)?"
 PERSON = re.compile(
-    rf"(study)?(subject|subj|sub|patient|pat|pt|participant|person|individual|record|donor){_NUMBERED}"
-    r"|rid|ptid|pid|mrn|eid|naccid|studyid|fsid-base|id|patno|u?subjid"
+    rf"(study|src|unique)?(subject|subj|sub|patient|pat|pt|participant|person|individual|record|donor){_NUMBERED}"
+    r"|(r|pt|p|e|nacc|study|oasis|proj|u?subj)?id|mrn|fsid-base|patno"
 )
 SAMPLE = re.compile(rf"(sample|specimen|aliquot){_NUMBERED}")
-VISIT = re.compile(rf"(visit|session|wave|timepoint|(redcap)?event|occasion){_NUMBERED}|viscode2?|naccvnum")
-TIME = re.compile(r"(visit|exam|scan|sample)?(date|time|day|week|month|year)s?")
-SITE = re.compile(rf"(site|cent(re|er)|hospital|clinic|cohort|study){_NUMBERED}|redcapdataaccessgroup")
+VISIT = re.compile(rf"(visit|session|wave|timepoint|(redcap|clinical)?event|occasion){_NUMBERED}|viscode2?|naccvnum")
+TIME = re.compile(r"(visit|exam|scan|sample|collection)?(date|time|day|week|month|year)s?")
+SITE = re.compile(rf"(site|cent(re|er)|hospital|clinic|cohort|study){_NUMBERED}|redcapdataaccessgroup|naccadc")
 EVENT = re.compile(r"redcapeventname|eventname")
 FORM = re.compile(r"(redcap)?repeat(instrument|instance)")
 ASSAY = re.compile(
-    rf"(assay|analyte|test|(bio)?marker|variable|param(eter)?|protein|gene|target|measure|metabolite){_NUMBERED}|lbtest(cd)?"
+    rf"(assay|analyte|test|(bio)?marker|variable|param(eter)?|protein|gene|target|measure|metabolite){_NUMBERED}"
+    r"|lbtest(cd)?|seqid|genesymbol"
 )
-VALUE = re.compile(
-    r"npx|(test)?(value|result)|conc(entration)?|level|measurement|rfu|intensity|abundance|lbstresn|aval"
-)
+# The likelier come first.
+VALUES = [
+    re.compile(rf"({names})(\(.*\))?")
+    for names in (
+        r"npx|npq|calc\.?conc(entration)?\.?(mean)?|(test)?(value|result)|lbstresn|aval",
+        r"(mean)?conc(entration)?\.?|level|measurement|rfu|intensity|abundance",
+    )
+]
+REPLICATE = re.compile(rf"(rep|replicate|duplicate|well){_NUMBERED}")
+UNIT = re.compile(r"units?|lbstresu")
 
 # Each matches whole words within a name.
 NOT_MEASUREMENTS = {
     "which defines the diagnosis": (
-        r"cdr(sb|sob|sum|glob|global)?|cdglobal|cdsob|dx(bl|change|curren|sum)?|diagnos\w*|dementi\w*|^dem$|demented"
-        r"|naccudsd|etiology|icd ?\d*|(^|disease |fast |gds )stage"
+        r"cdr(sb|sob|sum|tot|glob|global)?|cd(global|sob|memory|orient|judge|commun|home|care)|(cog|dcf)?dx(bl|ad|mci)?"
+        r"|dx(change|curren|sum)|diagnos\w*|primdiag|dementi\w*|^dem$|demented|normcog|nacc(udsd|alz[dp]|etpr|idem)"
+        r"|etiology|icd ?\d*|^stage$|(disease|fast|gds) stage"
     ),
     "which follows from the diagnosis": (
-        r"onset|(^|disease |illness |symptom )duration|caregiver|carer|donepezil|memantine|rivastigmine|galantamine"
-        r"|a?chei|medications?|meds|converte[dr]|conversion|agedem|(^|at |of )death|died|dead|^survival( time)?$"
-        r"|censor\w*|follow ?up|(rfs|pfs|os|fu|p)time|^time$|time to|pstat"
+        r"^onset|(age|year|disease|symptom) (at |of )?onset|^duration$|(disease|illness|symptom) duration"
+        r"|donepezil|aricept|memantine|rivastigmine|galantamine|a?chei|medications?|meds|nacc(admd|died)|converte[dr]"
+        r"|conversion|agedem|^death( age| year)?$|(at|of|to) death|died|dead|^survival( time)?$|censor\w*|follow ?up"
+        r"|(rfs|pfs|os|fu|p)time|^time$|time to event|pstat|caregiver|carer"
     ),
     "which keeps the study's books": (
-        r"complete$|timestamp|stamp|(exam|visit|scan|birth)?date|dxyr|redcap|^(mr )?delay$|batch|plate|^well( id)?$"
-        r"|barcode|qc|rater|examiner|operator|consent\w*|comments?|notes?|version|unnamed|simulated|hidden row"
-        r"|colprot|origprot|imageuid|fsversion|(years?|months?) bl|^months?$"
+        r"(?<!to )complete$|timestamp|stamp|(exam|visit|scan|birth)?date|dxyr|visit(yr|mo|day)|redcap|^(mr )?delay$"
+        r"|(batch|plate|^well)( id| no| number)?$|barcode|qc|rater|examiner|operator|consent\w*|comments?|notes?"
+        r"|version|formver|unnamed|simulated|hidden row|colprot|origprot|imageuid|fsversion|(years?|months?) bl"
+        r"|^months?$"
     ),
 }
 
@@ -59,6 +70,6 @@ def why_no_measurement(name: str) -> str:
     ['which define', 'which keeps ', '', '']
     """
     words = " ".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))).casefold()
-    if any(is_for(purpose, name) for purpose in (PERSON, SAMPLE, VISIT, FORM)):
-        return "which names a person, a sample or a visit"
+    if any(is_for(purpose, name) for purpose in (PERSON, SAMPLE, VISIT, FORM, SITE)):
+        return "which names a person, a sample, a visit or a site"
     return next((why for why, pattern in NOT_MEASUREMENTS.items() if re.search(rf"\b({pattern})\b", words)), "")
