@@ -102,7 +102,6 @@ def brains(python: str, folder: Path) -> Timed:
     config = {"participants": str(cohorts.whole_brains(120)), "mri": {"methods": ["auto"]}}
     yield "120 simulated whole brains at 1 mm, with `auto`", study(python, folder / "brains", config)
     config = {"participants": str(common.real_data("miccai2012/participants.tsv")), "columns": {"class": "sex"}}
-    config["clinical"] = {"positive": ["M"]}
     config["classes"] = ["F", "M"]
     config["mri"] = {"labels": "none", "folds": 3}
     yield "24 real whole brains, with no labels", study(python, folder / "unlabelled", config)
