@@ -70,7 +70,8 @@ def test_an_old_brain_with_severe_atrophy_is_aligned_as_it_was_without(real_data
 def recontrasted(image, labels, fluid, grey, white):
     image = shading.corrected(image)
     levels = [np.median(image.data[np.isin(labels.data, own)]) for own in ([51, 52], range(100, 208), [44, 45, 81, 82])]
-    return np.interp(image.data, levels, [fluid, grey, white]) * (image.data > 0)
+    # Fluid keeps some variation, or a T2 scan would be clipped as well.
+    return np.interp(image.data, [0, *levels], [1.1 * fluid, fluid, grey, white]) * (image.data > 0)
 
 
 FAULTS = {

@@ -37,7 +37,7 @@ def test_every_problem_is_listed_at_once(damaged, verb):
     mri = {**SMALL_MRI, "folds": 5, "k": 9, "repaets": 2}
     config = write_config(damaged / "study.yaml", participants="participants.tsv", mri=mri)
     printed = brainkin(verb, config, succeeds=False, cwd=damaged)
-    others = ["scan1.nii.gz does not exist", "id 005 is a duplicate", "Did you mean `repeats`", "for 5 folds", "k = 9"]
+    others = ["scan1.nii.gz does not exist", "a duplicate: 005", "Did you mean `repeats`", "for 5 folds", "k = 9"]
     assert [fault for fault in SCAN_FAULTS + others if fault not in printed] == []
     assert not (damaged / "results").exists()
 

@@ -21,7 +21,7 @@ def class_size_problems(
     for number, (name, size) in enumerate(zip(cohort.class_names, sizes.tolist(), strict=True)):
         counted, training = f"{study}: class {name} has {size} people{kind}", fewest_in_training(size, n_folds)
         if changed := len(set(cohort.people[cohort.classes == number])) - size:
-            counted += f" (and {changed} who count in a rarer class that they had at another visit)"
+            counted += f" (not counting {changed} with a rarer class at another visit)"
         if size < n_folds:
             problems.append(f"{counted}, too few for {n_folds} folds. Lower `{study}.folds`, or merge classes.")
         problems += [
