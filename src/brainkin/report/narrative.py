@@ -166,8 +166,8 @@ def _imaging_cautions(found: Findings) -> list[str]:
     for method in found.summary:
         if vanished := sum(fold.votes.vanished for fold in found.out_of_fold(method).folds):
             flags.append(
-                f"For {found.title(method)}, affinities vanished below rounding error in {vanished} predictions. "
-                "The undiffused divergences ranked those neighbours."
+                f"For {found.title(method)}, affinities vanished below rounding error in "
+                f"{counted(vanished, 'prediction')}. The undiffused divergences ranked those neighbours."
             )
     if outliers := int(found.scan_quality[1].sum()):
         flags.append(f"{outliers} of the scans registered worse than age and anatomy explain; see Quality control.")
