@@ -35,6 +35,7 @@ SIGNS_OF_A_FULL_DISK = (os.strerror(errno.ENOSPC), os.strerror(errno.EDQUOT), DI
 SNAKEMAKE = (
     "import gc, sys; gc.set_threshold(20_000); sys.argv[0] = 'snakemake'; import snakemake.cli as cli; cli.main()"
 )
+PATIENCE_SECONDS = 30  # enough to cancel a cluster's jobs
 NEW_RUN = "\n---- A new run ----\n"
 
 
@@ -109,10 +110,12 @@ def _relay(command: list[str | Path], show: Callable[[str], Any]) -> int:
     def interrupt(*_: Any) -> None:
         # Ctrl-C reaches Snakemake from the terminal, and it needs time to cancel its jobs.
         stopped.append(INTERRUPTED)
+        _see_that_it_stops(process)
 
     def terminate(*_: Any) -> None:
         stopped.append(TERMINATED)
         process.terminate()
+        _see_that_it_stops(process)
 
     process = subprocess.Popen(command, stderr=subprocess.PIPE, text=True, errors="replace")
     with _handling({signal.SIGINT: interrupt, signal.SIGTERM: terminate}), process:
@@ -126,6 +129,14 @@ def _relay(command: list[str | Path], show: Callable[[str], Any]) -> int:
     if process.returncode and stopped:
         raise InputError(stopped[0])
     return process.returncode
+
+
+def _see_that_it_stops(process: subprocess.Popen[str]) -> None:
+    """A signal that comes while Snakemake starts a job can leave it waiting for ever, and in silence."""
+    for turn, how in enumerate((signal.SIGINT, signal.SIGKILL), 1):
+        timer = threading.Timer(turn * PATIENCE_SECONDS, process.send_signal, [how])
+        timer.daemon = True
+        timer.start()
 
 
 @contextmanager
