@@ -81,7 +81,7 @@ def confounds(found: Evidence) -> list[str]:
             f"Left out: {counted(seen, 'row')} matching training people far beyond chance. "
             "The cohorts overlap, so others may be in both too, from another visit."
         )
-    if roles.get("site") != roles["class"] and (p := found.class_difference(design.site)) < SIGNIFICANCE:
+    if (p := found.class_difference(design.site)) < SIGNIFICANCE:
         within = _within_sites(found) or "No site has more than one class, so site and class cannot be told apart."
         sentences.append(f"Site predicts the class ({_p(p)}), so the headline may measure site. {within}")
     if roles.get("age") != roles["class"] and (p := found.class_difference(design.age)) < SIGNIFICANCE:

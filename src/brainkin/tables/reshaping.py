@@ -37,12 +37,12 @@ def filled_down(column: Column) -> Column:
 
 def shared(column: Column, groups: np.ndarray) -> Column | None:
     """With each group's one value in all of its rows. None if some group has two."""
-    sources, tokens = np.arange(len(groups)), column.tokens
+    tokens = column.tokens
     first: dict[int, int] = {}
     for row, group in enumerate(groups.tolist()):
         if column.cells[row] and tokens[first.setdefault(group, row)] != tokens[row]:
             return None
-    return column.take([first.get(group, row) for row, group in zip(sources.tolist(), groups.tolist(), strict=True)])
+    return column.take([first.get(group, row) for row, group in enumerate(groups.tolist())])
 
 
 def widened(table: Table, keys: list[Column], names: Column, values: Column) -> Table:
