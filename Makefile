@@ -45,3 +45,4 @@ PIN := uv pip compile --quiet --universal --upgrade --python-version 3.14 --no-h
 pins:
 	$(PIN) --output-file envs/requirements.txt
 	$(PIN) --extra dev --constraint envs/requirements.txt | grep -vxFf envs/requirements.txt > envs/requirements-dev.txt
+	sed -i '/^      - /d' workflow/envs/brainkin.yaml && sed 's/.*/      - "&"/' envs/requirements.txt >> workflow/envs/brainkin.yaml

@@ -87,7 +87,7 @@ def trial(method: str, shape: str, level: str, seed: int) -> Trial:
         train = design.split(result.repeat, result.fold)[0]
         shares = experiment.classifier.shares(result.choice, experiment.fold(train, design.training(train), rows))
         calls.append(shares[:, 1:].sum(axis=1) >= result.extras.threshold)
-    by_site = [run_fold(experiment, design, *fold) for fold in design.with_sites_left_out() if fold[0] == BY_SITE]
+    by_site = [run_fold(experiment, design, *fold) for fold in design.numbered_folds() if fold[0] == BY_SITE]
     lead, called = OutOfFold(design, folds, [fold for fold in by_site if fold.rows]), np.concatenate(calls)
     baseline = cross_validate(Experiment(find_method("biomarkers", "logistic").build(SETTINGS), [ages]), design)
     return Trial(_bare(lead), _bare(baseline), (called[fresh > 0].mean(), 1 - called[fresh == 0].mean()))

@@ -18,7 +18,7 @@ from brainkin.mri.images.grid import template_crop
 from brainkin.mri.images.volume import Volume
 from brainkin.schemes import SCHEMES
 from brainkin.simulate.anatomy import labelled_template
-from brainkin.simulate.cohort import write_batch
+from brainkin.simulate.cohort import write_cohort
 from brainkin.simulate.people import simulate_people
 from brainkin.simulate.scans import vary
 
@@ -58,7 +58,7 @@ def whole_brains(n_scans: int) -> Path:
     """The table of some stripped scans at 1 mm, with FreeSurfer's numbers and atrophy that goes with the class."""
     folder, settings = common.CACHE / f"brains-{n_scans}", Simulate(scans_per_class=n_scans // 3, voxel_size=1)
     if not (folder / "done").exists():
-        Parallel(2)(delayed(write_batch)(settings, SCHEMES["freesurfer"], 0, folder, batch, 2) for batch in range(2))
+        write_cohort(settings, SCHEMES["freesurfer"], 0, folder, 2)
         (folder / "done").touch()
     return folder / "participants.tsv"
 

@@ -14,11 +14,11 @@ from joblib import Parallel, delayed
 
 from brainkin.config.loading import read_config
 from brainkin.evaluation.group_maps import SIGNIFICANCE, Grid
+from brainkin.features.brain_maps import BrainMaps
 from brainkin.files import read_record
 from brainkin.learning.max_t import max_t_test
 from brainkin.paths import Layout
 from brainkin.results.plan import Plan
-from brainkin.results.stored import Stored
 
 SIZES, SPREADS, PERMUTATIONS = ((100, 25), (40, 10)), (1, 1.25, 1.5, 2), 99
 
@@ -29,7 +29,7 @@ def real_values() -> np.ndarray:
     config["mri"] |= {"methods": ["auto"], "folds": 2, "repeats": 1}
     common.run_study(config, out, 2, "summary.json")
     with contextlib.chdir(out):
-        maps = Stored(read_record(Layout(out).plan, Plan)).measurements("maps")
+        maps = BrainMaps.load(read_record(Layout(out).plan, Plan).layout.measurements("maps"))
     grid = Grid.of(maps.space)
     values = np.array([grid.sampled(maps, row).ravel() for row in range(len(maps.ids))])
     return (values - values.mean(axis=0))[:, np.ptp(values, axis=0) > 1e-4]

@@ -33,8 +33,8 @@ def table_1(times: int = 1, **section: object) -> dict:
 
 def biomarker_experiment(method: str, config: dict) -> tuple[Experiment, Design]:
     inputs = read_inputs(config, common.CACHE)
-    experiment = inputs.studies["biomarkers"].experiment(inputs.settings, method, "all", inputs.panels)
-    return experiment, inputs.design("biomarkers")
+    classifier = inputs.studies["biomarkers"].method(method).build(inputs.settings)
+    return Experiment(classifier, [inputs.panels["biomarkers"]]), inputs.design("biomarkers")
 
 
 def divergences_of(n: int) -> np.ndarray:

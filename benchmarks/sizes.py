@@ -83,7 +83,7 @@ def rule_costs(out: Path) -> dict[str, str]:
     jobs = defaultdict(list)
     for log in sorted((out / "logs").rglob("*.log")):
         rule, step = log.stem.partition("-")[0], log.parent.name.split("-")[1:-1]
-        used = re.findall(r"Took (\S+) s of CPU time, .* (\d+) MB", log.read_text())
+        used = re.findall(r"Took (\S+) s of CPU time, and up to (\d+) MB", log.read_text())
         jobs[" ".join([rule, *step] if rule == "classify" else [rule])] += [tuple(map(float, own)) for own in used]
     return {
         rule: f"{sum(cpu for cpu, _ in used):.1f} ({len(used)}; {max(mb for _, mb in used):.0f} MB)"

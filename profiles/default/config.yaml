@@ -5,5 +5,3 @@ rerun-incomplete: true
 nolock: true
 # The default scheduler solves an optimisation problem at every step, which is slow with thousands of jobs.
 scheduler: greedy
-# A rule only hands its job to a worker process, so it needs no Snakemake process of its own.
-force-use-threads: true

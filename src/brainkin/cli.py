@@ -1,7 +1,5 @@
 """The `brainkin` command. Each command imports what it needs, so that `--help` answers at once."""
 
-import atexit
-import gc
 import logging
 import shlex
 import sys
@@ -56,9 +54,6 @@ class _Commands(click.Group):
 @click.version_option(__version__)
 def main() -> None:
     """Tell ageing, MCI and Alzheimer's disease apart by nearest neighbours. For research, not diagnosis."""
-    # Imports make many objects and little garbage. Searching them, above all at the exit, would take 0.3 s.
-    gc.set_threshold(20_000)
-    atexit.register(gc.freeze)
     logging.basicConfig(format="%(message)s")
     logging.getLogger("brainkin").setLevel(logging.INFO)
 

@@ -1,5 +1,6 @@
 """The one kind of error that is shown to users without a traceback."""
 
+import errno
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -41,3 +42,7 @@ class Problems:
     def raise_any(self) -> None:
         if self.found:
             raise InputError(*self.found)
+
+
+def is_full_disk(error: BaseException) -> bool:
+    return isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)

@@ -1,7 +1,6 @@
 """Read, write and hash files. Every write is whole or absent."""
 
 import csv
-import errno
 import hashlib
 import itertools
 import json
@@ -177,7 +176,3 @@ def _cell(value: Any) -> str:
     text = "" if value is None else str(value)
     # A spreadsheet runs a cell that starts like a formula, unless an apostrophe marks it as text.
     return f"'{text}" if text.startswith(("=", "+", "-", "@", "\t", "\r")) and not NUMERIC.fullmatch(text) else text
-
-
-def is_full_disk(error: BaseException) -> bool:
-    return isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)

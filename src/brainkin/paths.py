@@ -38,6 +38,15 @@ def method_step(study: str, method: str) -> str:
     return f"folds-{study}-{method}"
 
 
+def folds_name(study: str, method: str, subset: str) -> str:
+    """Of a rule's input."""
+    return f"{method_step(study, method)}-{subset}"
+
+
+def nulls_name(study: str, method: str) -> str:
+    return f"permutations-{study}-{method}"
+
+
 PAIRS, MAPS = features_step("divergences"), features_step("maps")
 
 
@@ -82,10 +91,9 @@ class Layout:
     def predictions(self, study: str) -> Path:
         return self.root / f"{study}/predictions.tsv"
 
-    def experiment(self, study: str, method: str, subset: str) -> tuple[Path, Path]:
-        """Its predictions and its summary."""
+    def experiment(self, study: str, method: str, subset: str) -> dict[str, Path]:
         folder = self.root / f"{study}/experiments/{method}/{subset}"
-        return folder / "predictions.tsv", folder / "summary.json"
+        return {"predictions": folder / "predictions.tsv", "summary": folder / "summary.json"}
 
     @property
     def subsets(self) -> Path:
@@ -180,9 +188,6 @@ class Layout:
     def _keyed(self, step: str) -> str:
         return f"{step}-{'{key}' if '{' in step else self.keys[step]}"
 
-    def simulated_batch(self, batch: int | str) -> Path:
-        return self.work(SIMULATION) / f"{batch}.done"
-
     @property
     def scan_list(self) -> Path:
         return self.work(SCANS) / "sources.json"
@@ -205,15 +210,11 @@ class Layout:
     def planned_pairs(self) -> Path:
         return self.work(PAIRS) / "planned.npz"
 
-    @property
-    def batch_markers(self) -> Path:
-        return self.work(PAIRS) / "done"
-
     def mapped_batch(self, batch: int | str) -> Path:
-        return self.batch_markers / f"mapped-{batch}"
+        return self.work(PAIRS) / f"mapped-{batch}.done"
 
     def compared_batch(self, batch: int | str) -> Path:
-        return self.batch_markers / f"compared-{batch}"
+        return self.work(PAIRS) / f"compared-{batch}.done"
 
     @property
     def map_space(self) -> Path:
@@ -239,21 +240,12 @@ class Layout:
     def null_scores(self, study: str, method: str, first: int | str, stop: int | str) -> Path:
         return self.work(method_step(study, method)) / f"permutations/{first}-{stop}.json"
 
-    def final_choice(self, study: str, method: str) -> Path:
-        return self.work(method_step(study, method)) / "choice.json"
-
     @property
     def ranking(self) -> Path:
         return self.work(RANKING) / "ranking.json"
 
-    @property
-    def roster(self) -> Path:
-        return self.work(RESULTS) / "roster.json"
-
-    @property
-    def renewal(self) -> Path:
-        """An input of every job whose files users read. It is written anew when any of those is out of date."""
-        return self.work(RESULTS) / "renewal"
+    def roster(self, renewal: int) -> Path:
+        return self.work(RESULTS) / f"roster-{renewal}.json"
 
     @property
     def first_lines(self) -> Path:
@@ -262,10 +254,6 @@ class Layout:
     @property
     def run_log(self) -> Path:
         return self.logs(RESULTS) / "snakemake.log"
-
-    @property
-    def problems(self) -> Path:
-        return self.logs(RESULTS) / "problems.txt"
 
 
 @dataclass(frozen=True)

@@ -1,11 +1,8 @@
-import signal
-
 import pytest
 from snakemake.cli import parse_args
 
 from brainkin.errors import InputError
 from brainkin.paths import bundled
-from brainkin.pipeline.jobs import killed_by
 from brainkin.pipeline.options import Options
 
 
@@ -44,5 +41,9 @@ def test_the_profile_asks_sacct_only_where_there_are_accounts(status, command, t
     assert parse_args(words)[1].slurm_status_command == command
 
 
-def test_only_sigkill_suggests_memory():
-    assert [number for number in signal.Signals if "memory" in killed_by(number)] == [signal.SIGKILL]
+@pytest.mark.parametrize("words", ["summary.json", "-p summary.json", "--until summary.json -k summary.json"])
+def test_a_target_brings_the_cohort_with_it(words):
+    assert parse_args(["--workflow-profile", "none", *Options.of(words.split()).words])[1].targets == [
+        "cohort",
+        "summary.json",
+    ]

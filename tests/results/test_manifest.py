@@ -18,27 +18,26 @@ def started(root, inputs=(), **keys):
 
 
 def publish_labels(layout, text):
-    with publishing(layout, SCANS, layout.prepared_batch(0)) as new:
-        write_text(new.made_labels("a"), text)
-    write_text(layout.prepared_batch(0), "")
+    with publishing(layout, SCANS) as staged:
+        write_text(staged(layout.made_labels("a")), text)
 
 
 def publish_summary(layout):
-    with publishing(layout) as new:
-        write_text(new.summary, layout.keys[RESULTS])
+    with publishing(layout) as staged:
+        write_text(staged(layout.summary), layout.keys[RESULTS])
 
 
-def test_a_job_whose_files_were_replaced_under_another_key_is_no_longer_done(tmp_path):
-    first = started(tmp_path)
-    publish_labels(first, "first")
+def test_files_that_were_replaced_under_another_key_need_renewal(tmp_path):
+    publish_labels(first := started(tmp_path), "first")
+    assert not claiming.needs_renewal(Manifest.read(first))
     publish_labels(started(tmp_path, scans="s2"), "second")
-    assert not started(tmp_path).prepared_batch(0).exists()
+    assert claiming.needs_renewal(Manifest.read(started(tmp_path)))
 
 
 def test_a_job_that_fails_publishes_nothing_and_clears_nothing(tmp_path):
     publish_summary(started(tmp_path))
-    with pytest.raises(ArithmeticError), publishing(started(tmp_path, results="r2")) as new:
-        write_text(new.summary, "half")
+    with pytest.raises(ArithmeticError), publishing(started(tmp_path, results="r2")) as staged:
+        write_text(staged(tmp_path / "summary.json"), "half")
         raise ArithmeticError
     assert (tmp_path / "summary.json").read_text() == "r1"
 

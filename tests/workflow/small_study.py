@@ -43,7 +43,7 @@ class SmallStudy:
     def run_with_snakemake(self, *targets, **options):
         """With no profile, as in another workflow's folder."""
         arguments = ["--snakefile", ROOT / "Snakefile", "--configfile", self.save(), "--config", "output=out"]
-        plain = ["--workflow-profile", "none", "--rerun-incomplete", "--nolock", "--force-use-threads", "--cores", 1]
+        plain = ["--workflow-profile", "none", "--rerun-incomplete", "--nolock", "--cores", 1]
         return snakemake(*(f"out/{target}" for target in targets), *arguments, *plain, cwd=self.folder, **options)
 
     def interrupt(self, at, how=signal.SIGINT, count=1):

@@ -42,7 +42,7 @@ class TestDemo:
 
 def test_snakemake_at_the_root_plans_the_demo_unless_given_a_config(small_cohort, tmp_path):
     arguments = ["--snakefile", ROOT / "Snakefile", "--dry-run", "--cores", 1]
-    assert re.search(r"^simulate\s+2", snakemake(*arguments, cwd=tmp_path), re.M)
+    assert re.search(r"^simulate\s+1", snakemake(*arguments, cwd=tmp_path), re.M)
     config = write_config(tmp_path / "study.yaml", participants=str(small_cohort / "participants.tsv"), mri=SMALL_MRI)
     planned = snakemake(*arguments, "--configfile", config, cwd=tmp_path)
     assert "results/report.html" in planned

@@ -19,10 +19,8 @@ from brainkin.mri.pairs.gather import gather
 from brainkin.mri.pairs.scan_pairs import Pairs
 from brainkin.mri.preparation.cache import PreparedScans, ScanCache
 from brainkin.paths import Layout
-from brainkin.pipeline.jobs import logged
-from brainkin.pipeline.pair_jobs import pairs_of
+from brainkin.pipeline.jobs import job
 from brainkin.results.plan import Plan
-from brainkin.results.stored import Stored
 
 pytestmark = pytest.mark.xdist_group("reuse")
 
@@ -74,7 +72,9 @@ def test_damage_to_the_store_and_the_scan_cache_is_mended(study, undisturbed):
 
 def finished_pairs(out):
     plan = read_record(Layout(out).plan, Plan)
-    return pairs_of(Stored(replace(plan, settings=plan.settings.model_copy(update={"output": str(out)}))))
+    layout, mri = replace(plan.layout, root=out), plan.settings.mri
+    scans = PreparedScans.load(layout.prepared_scans, mri.preparation, layout.scan_cache)
+    return Pairs(scans, mri.registration, layout.pair_store)
 
 
 def test_a_scan_that_is_lost_after_its_batch_is_prepared_again_when_needed(undisturbed, tmp_path):
@@ -127,7 +127,7 @@ def test_a_full_disk_gives_a_clear_error_and_keeps_the_old_result(tmp_path, monk
 
     write_text(tmp_path / "out/result.json", "1")
     monkeypatch.setattr(os, "fsync", full)
-    with pytest.raises(SystemExit), logged(tmp_path / "log", tmp_path / "problems"):
+    with pytest.raises(SystemExit), job(tmp_path / "log"):
         write_text(tmp_path / "out/result.json", "2")
     assert "The disk is full" in (tmp_path / "log").read_text()
     assert [read_json(path) for path in (tmp_path / "out").iterdir()] == [1]

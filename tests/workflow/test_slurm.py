@@ -112,7 +112,7 @@ def test_a_small_study_runs_one_job_at_a_time_on_the_login_node(cluster, tmp_pat
     study.config |= {"folds_per_job": 1}
     study.config["biomarkers"]["folds"] = 6
     events = re.findall(r"^(localrule|rule|Finished jobid)", study.run("summary.json", *ON_SLURM, env=cluster), re.M)
-    assert events == ["localrule", "Finished jobid"] * 7
+    assert events == ["localrule", "Finished jobid"] * 9
 
 
 def test_a_large_study_leaves_the_login_node_nothing_and_gives_a_local_runs_files(cluster, small_cohort, tmp_path):
@@ -121,7 +121,7 @@ def test_a_large_study_leaves_the_login_node_nothing_and_gives_a_local_runs_file
     study, env = SmallStudy(tmp_path / "study", small_cohort), cluster | {"PYTHONPATH": env["PYTHONPATH"]}
     study.config["mri"]["methods"] = ["auto"]
     printed = study.run(*ON_SLURM, env=env)
-    assert re.findall(r"^localrule (\w+)", printed, re.M) == ["all"]
+    assert re.findall(r"^localrule (\w+)", printed, re.M) == ["cohort", "all"]
     assert {"brain_template", "map_brains", "compare_groups", "model"} < set(
         re.findall(r"slurm_logs/rule_(\w+)", printed)
     )

@@ -18,4 +18,4 @@ time.sleep(60)
 def test_a_snakemake_that_misses_its_signal_is_stopped(monkeypatch):
     monkeypatch.setattr(launch, "PATIENCE_SECONDS", 0.1)
     with pytest.raises(InputError, match="Told to stop"):
-        launch._relay([sys.executable, "-c", DEAF], print)
+        launch._follow([sys.executable, "-c", DEAF], print)

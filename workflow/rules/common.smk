@@ -1,7 +1,15 @@
-frozen, work, publish = this_run.frozen, this_run.work, this_run.publish
-RENEWAL = frozen(layout.renewal)
-ROSTER = frozen(layout.roster)
+from brainkin.features.registry import per_scan_features, table_features
+
+ENVIRONMENT = "../envs/brainkin.yaml"
+if prefix := start.shell_prefix():
+    shell.prefix(prefix)
+
+# Every rule whose files users read takes these, so it runs again whenever the cohort rule does.
+RECORDS = {"plan": layout.plan, "roster": plan.roster}
+PREPARED = {"scans": layout.prepared_scans} if settings.mri else {}
+# One method's folds, with the wildcards {study}, {method} and {key}.
 FOLDS = paths.method_step("{study}", "{method}")
+
 # On a cluster these decide what runs beside Snakemake. Each such job takes one of `login_jobs`, which the profile caps.
 IS_SMALL, FOLDS_ARE_QUICK = needs.is_small(plan), needs.folds_are_quick(plan)
 # The resources of a step that reads all of the folds, or all of the scans.
@@ -12,46 +20,66 @@ COLLECTING = {
 }
 
 
-def each_batch(path, count):
-    return [path(batch) for batch in range(count)]
+def frozen(path):
+    """An output of the cohort rule that is named by its content. To write it again changes nothing."""
+    return ancient(str(path))
 
 
-def planned(batches_of, path):
-    def files(wildcards):
-        checkpoints.plan_pairs.get()
-        return each_batch(path, batches_of(needs.pair_batches(plan)).count)
-
-    return files
+def scan_files(sources):
+    return [frozen(path) for path in start.declarable(path for source in sources for path in source.files)]
 
 
-def design(wildcards):
-    return frozen(layout.design(wildcards.study))
+def measurements(feature_sets):
+    return {
+        name: frozen(layout.measurements(name)) if name in table_features() else str(layout.measurements(name))
+        for name in feature_sets
+    }
 
 
-def measurements(wildcards):
-    return list(map(frozen, plan.measurement_files(wildcards.study, wildcards.method)))
+def designs(studies):
+    return {paths.design_step(study): frozen(layout.design(study)) for study in studies}
+
+
+def folds(experiments):
+    return {paths.folds_name(*experiment): plan.fold_files(*experiment) for experiment in experiments}
+
+
+def experiment_inputs(wildcards):
+    """A method's design, and each feature set that it reads."""
+    with start.exiting():
+        feature_sets = plan.studies[wildcards.study].needs(wildcards.method)
+    return {"design": frozen(layout.design(wildcards.study)), **measurements(feature_sets)}
 
 
 def named_folds(wildcards):
     with start.exiting():
-        return plan.fold_files(wildcards.study, wildcards.method, wildcards.subset)
+        return designs([wildcards.study]) | folds([(wildcards.study, wildcards.method, wildcards.subset)])
 
 
-def fold_megabytes(wildcards):
-    return needs.fold_megabytes(plan, wildcards.study, wildcards.method)
+def recipe(wildcards):
+    with start.exiting():
+        return plan.studies[wildcards.study].recipe(settings, wildcards.method, wildcards.get("subset", "all"))
 
 
-def fold_seconds(wildcards):
-    return needs.fold_seconds(plan, wildcards.study, wildcards.method)
-
-
-def batch_of(wildcards):
+def numbers(wildcards):
+    """Of a batch's folds, or of its permutations."""
     return range(int(wildcards.first), int(wildcards.stop))
 
 
-def permutation_seconds(wildcards):
-    return needs.study_seconds(plan, wildcards.study, wildcards.method) * len(batch_of(wildcards))
+def each_batch(path, count):
+    return [path(batch) for batch in range(count)]
 
 
-def reported(path, exhibit):
-    return report(str(path), category=plan.studies[exhibit.study].title, labels={"title": exhibit.title})
+def pair_batches():
+    """How the registrations are shared out. That is known once the checkpoint has looked in the store."""
+    return needs.pair_batches(checkpoints.plan_pairs.get().output.batches)
+
+
+def exhibit_files(exhibits):
+    """By exhibit. The first of its files goes into Snakemake's own report."""
+
+    def reported(exhibit, first, *others):
+        category = plan.studies[exhibit.study].title
+        return [report(str(first), category=category, labels={"title": exhibit.title}), *others]
+
+    return {exhibit.name: reported(exhibit, *exhibit.files(layout)) for exhibit in exhibits}

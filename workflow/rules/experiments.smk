@@ -1,75 +1,66 @@
 rule classify:
-    """Select and tune on a fold's training people, then classify the rest. Quick folds share a job."""
+    """Select and tune on a fold's training people, then predict the rest. Quick folds share a job.
+
+    The first method's last fold trains on everyone, for the saved model.
+    """
     input:
-        design=design,
-        measurements=measurements,
+        unpack(experiment_inputs),
     output:
         layout.folds("{study}", "{method}", "{subset}", "{first}", "{stop}"),
     log:
         layout.log(FOLDS, "classify-{subset}-{first}-{stop}"),
     localrule: FOLDS_ARE_QUICK
+    conda:
+        ENVIRONMENT
     resources:
         login_jobs=int(FOLDS_ARE_QUICK),
-        mem_mb=needs.memory(fold_megabytes),
-        runtime=needs.runtime(lambda wildcards: fold_seconds(wildcards) * len(batch_of(wildcards))),
-    run:
-        work(
-            "pipeline.fold_jobs.classify",
-            log,
-            wildcards.study,
-            wildcards.method,
-            wildcards.subset,
-            batch_of(wildcards),
-        )
+        mem_mb=needs.memory(lambda wildcards: needs.fold_megabytes(plan, wildcards.study, wildcards.method)),
+        runtime=needs.runtime(
+            lambda wildcards: plan.studies[wildcards.study].fold_seconds(wildcards.method) * len(numbers(wildcards))
+        ),
+    params:
+        recipe=recipe,
+        folds=numbers,
+    script:
+        "../scripts/classify.py"
 
 
 rule permute:
-    """Repeat a method's whole cross-validation under shuffled classes."""
+    """Repeat a method's whole cross-validation under shuffled outcomes."""
     input:
-        design=design,
-        measurements=measurements,
+        unpack(experiment_inputs),
     output:
         layout.null_scores("{study}", "{method}", "{first}", "{stop}"),
     log:
         layout.log(FOLDS, "permute-{first}-{stop}"),
+    conda:
+        ENVIRONMENT
     resources:
-        mem_mb=needs.memory(fold_megabytes),
-        runtime=needs.runtime(permutation_seconds),
-    run:
-        work("pipeline.fold_jobs.permute", log, wildcards.study, wildcards.method, batch_of(wildcards))
-
-
-rule choose:
-    """Select and tune a method on all of a study's people."""
-    input:
-        design=design,
-        measurements=measurements,
-    output:
-        layout.final_choice("{study}", "{method}"),
-    log:
-        layout.log(FOLDS, "choose"),
-    priority: 1
-    localrule: FOLDS_ARE_QUICK
-    resources:
-        login_jobs=int(FOLDS_ARE_QUICK),
-        mem_mb=needs.memory(fold_megabytes),
-        runtime=needs.runtime(fold_seconds),
-    run:
-        work("pipeline.fold_jobs.choose", log, wildcards.study, wildcards.method)
+        mem_mb=needs.memory(lambda wildcards: needs.fold_megabytes(plan, wildcards.study, wildcards.method)),
+        runtime=needs.runtime(
+            lambda wildcards: needs.study_seconds(plan, wildcards.study, wildcards.method) * len(numbers(wildcards))
+        ),
+    params:
+        recipe=recipe,
+        permutations=numbers,
+        seed=settings.seed,
+    script:
+        "../scripts/permute.py"
 
 
 rule experiment:
     """One method's result on one subset, to ask for by name."""
     input:
-        renewal=RENEWAL,
-        design=design,
-        folds=named_folds,
+        unpack(named_folds),
+        **RECORDS,
     output:
-        list(layout.experiment("{study}", "{method}", "{subset}")),
+        **layout.experiment("{study}", "{method}", "{subset}"),
     log:
         layout.log(paths.RESULTS, "experiment-{study}-{method}-{subset}"),
     localrule: IS_SMALL
+    conda:
+        ENVIRONMENT
     resources:
         **COLLECTING,
-    run:
-        publish("pipeline.summary_jobs.write_experiment", log, wildcards.study, wildcards.method, wildcards.subset)
+    script:
+        "../scripts/experiment.py"

@@ -1,3 +1,7 @@
+# Like the pairs, each brain's maps go to a store that is keyed by content.
+MAP_PARAMS = {**SCAN_CACHE, "store": settings.mri.store or layout.map_store}
+
+
 rule brain_template:
     """Take MNI's template for whole brains, or else build one from the scans."""
     input:
@@ -8,29 +12,38 @@ rule brain_template:
         layout.log(paths.MAPS, "brain_template"),
     priority: 2
     localrule: settings.mri.uses_mni
+    conda:
+        ENVIRONMENT
     resources:
         login_jobs=int(settings.mri.uses_mni),
         mem_mb=needs.memory(1000),
         runtime=needs.runtime(100),
-    run:
-        work("pipeline.map_jobs.make_template", log)
+    params:
+        **SCAN_CACHE,
+    script:
+        "../scripts/brain_template.py"
 
 
 rule map_brains:
-    """Register one batch of whole brains to the template. The maps go to their store."""
+    """Register one batch of whole brains to the template."""
     input:
         scans=layout.prepared_scans,
         template=layout.map_space,
     output:
-        layout.brains_batch("{batch}"),
+        touch(layout.brains_batch("{batch}")),
     log:
         layout.log(paths.MAPS, "map_brains-{batch}"),
     priority: 2
+    conda:
+        ENVIRONMENT
     resources:
         mem_mb=needs.memory(500),
         runtime=needs.runtime(plan.n_scans / plan.scan_batches),
-    run:
-        work("pipeline.map_jobs.map_brains", log, int(wildcards.batch))
+    params:
+        **MAP_PARAMS,
+        batches=plan.scan_batches,
+    script:
+        "../scripts/map_brains.py"
 
 
 rule gather_maps:
@@ -44,45 +57,58 @@ rule gather_maps:
     log:
         layout.log(paths.MAPS, "gather_maps"),
     priority: 2
+    conda:
+        ENVIRONMENT
     resources:
         mem_mb=needs.memory(needs.maps_megabytes(plan)),
         runtime=needs.runtime(plan.n_scans / 10),
-    run:
-        work("pipeline.map_jobs.gather_maps", log)
+    params:
+        **MAP_PARAMS,
+    script:
+        "../scripts/gather_maps.py"
 
 
 rule compare_groups:
     """Test where each class differs from the first, by permutation."""
     input:
+        **measurements(["maps", "covariates"] if settings.covariates else ["maps"]),
         design=frozen(layout.design("mri")),
-        maps=list(map(frozen, plan.measurement_files("mri", "auto"))),
     output:
         layout.group_maps,
     log:
         layout.log(paths.GROUP_MAPS, "compare_groups"),
     priority: 1
+    conda:
+        ENVIRONMENT
     resources:
         mem_mb=needs.memory(needs.maps_megabytes(plan) + 4 * min(plan.n_scans, 1000)),
         runtime=needs.runtime(min(plan.n_scans, 1000) * len(plan.studies["mri"].class_names) / 5),
-    run:
-        work("pipeline.map_jobs.compare_groups", log)
+    params:
+        seed=settings.seed,
+    script:
+        "../scripts/compare_groups.py"
 
 
 rule group_maps:
     """Write those maps as NIfTI."""
     input:
-        renewal=RENEWAL,
+        **RECORDS,
         template=layout.map_space,
-        maps=layout.group_maps,
+        group_maps=layout.group_maps,
         # Results are replaced only once the whole study has succeeded.
         summary=layout.summary,
     output:
-        layout.maps_template,
-        list(plan.group_map_files(layout).values()),
+        template=layout.maps_template,
+        maps=list(plan.group_map_files(layout).values()),
     log:
         layout.log(paths.RESULTS, "group_maps"),
     localrule: IS_SMALL
+    conda:
+        ENVIRONMENT
     resources:
         **COLLECTING,
-    run:
-        publish("pipeline.map_jobs.write_group_maps", log)
+    params:
+        statistics=list(plan.group_map_files(layout)),
+        is_mni=settings.mri.uses_mni,
+    script:
+        "../scripts/group_maps.py"

@@ -1,27 +1,28 @@
-from brainkin.studies.study import RANKED
-
-
 rule rank_subsets:
-    """The paper's ranking of feature subsets, and its wrapper searches."""
+    """The biomarker paper's ranking of feature subsets, and its wrapper searches."""
     input:
+        **measurements(plan.studies["biomarkers"].needs("smote_knn")),
         design=frozen(layout.design("biomarkers")),
-        measurements=list(map(frozen, plan.measurement_files("biomarkers", RANKED))),
     output:
         layout.ranking,
     log:
         layout.log(paths.RANKING, "rank_subsets"),
     priority: 1
+    conda:
+        ENVIRONMENT
     resources:
-        mem_mb=needs.memory(needs.fold_megabytes(plan, "biomarkers", RANKED)),
+        mem_mb=needs.memory(needs.fold_megabytes(plan, "biomarkers", "smote_knn")),
         runtime=needs.runtime(plan.workload.ranking_seconds),
-    run:
-        work("pipeline.fold_jobs.rank_subsets", log)
+    params:
+        recipe=plan.studies["biomarkers"].recipe(settings, "smote_knn"),
+    script:
+        "../scripts/rank_subsets.py"
 
 
 rule subsets:
     """The ranking as a table."""
     input:
-        renewal=RENEWAL,
+        **RECORDS,
         ranking=layout.ranking,
         # Results are replaced only once the whole study has succeeded.
         summary=layout.summary if plan.ranks_subsets else [],
@@ -30,7 +31,9 @@ rule subsets:
     log:
         layout.log(paths.RESULTS, "subsets"),
     localrule: IS_SMALL
+    conda:
+        ENVIRONMENT
     resources:
         **COLLECTING,
-    run:
-        publish("pipeline.summary_jobs.write_subsets", log)
+    script:
+        "../scripts/subsets.py"

@@ -1,56 +1,72 @@
-exhibits = catalogue.exhibits(plan)
-figures = [exhibit for exhibit in exhibits if not exhibit.is_table]
-tables = [exhibit for exhibit in exhibits if exhibit.is_table]
-findings = [
-    ROSTER,
-    layout.summary,
-    *designs,
-    *scans,
-    *targets.result_files(plan),
-    *(frozen(layout.measurements(name)) for study in plan.studies.values() for name in study.feature_sets),
-    *([layout.group_maps] if plan.maps_brains else []),
-    *([layout.ranking] if plan.ranks_subsets else []),
-]
+from brainkin.report.catalogue import exhibits
+
+TABLES = [exhibit for exhibit in exhibits(plan) if exhibit.is_table]
+FIGURES = [exhibit for exhibit in exhibits(plan) if not exhibit.is_table]
+PAPERS_FIGURES = [figure for figure in FIGURES if figure.is_a_papers]
+FINDINGS = {
+    **RECORDS,
+    **PREPARED,
+    **designs(plan.studies),
+    **folds(plan.experiments),
+    **measurements(name for study in plan.studies.values() for name in study.feature_sets),
+    "summary": layout.summary,
+    "group_maps": layout.group_maps if plan.maps_brains else [],
+    "ranking": layout.ranking if plan.ranks_subsets else [],
+}
 
 
-for figure_group in sorted({figure.group for figure in figures}):
+rule figures:
+    """Draw the figures that every study gets."""
+    input:
+        **FINDINGS,
+    output:
+        **exhibit_files(figure for figure in FIGURES if not figure.is_a_papers),
+    log:
+        layout.log(paths.RESULTS, "figures"),
+    localrule: IS_SMALL
+    conda:
+        ENVIRONMENT
+    resources:
+        **COLLECTING,
+    script:
+        "../scripts/figures.py"
 
-    rule:
-        name:
-            figure_group
+
+if PAPERS_FIGURES:
+
+    rule papers_figures:
+        """Draw the two papers' figures."""
         input:
-            findings,
-            renewal=RENEWAL,
+            **FINDINGS,
         output:
-            [reported(layout.figure(figure.name), figure) for figure in figures if figure.group == figure_group],
-            [path for figure in figures if figure.group == figure_group for path in figure.files(layout)[1:]],
+            **exhibit_files(PAPERS_FIGURES),
         log:
-            layout.log(paths.RESULTS, figure_group),
+            layout.log(paths.RESULTS, "papers_figures"),
         localrule: IS_SMALL
+        conda:
+            ENVIRONMENT
         resources:
             **COLLECTING,
-        params:
-            figures=figure_group,
-        run:
-            publish("report.saving.write_figures", log, params.figures)
+        script:
+            "../scripts/figures.py"
 
 
 rule write_report:
-    """The tables, and the report with and without individual people."""
+    """Write the tables, and the report with and without individual people."""
     input:
-        findings,
-        [path for figure in figures for path in figure.files(layout)],
-        [layout.subsets] if plan.ranks_subsets else [],
-        renewal=RENEWAL,
+        **FINDINGS,
+        **{figure.name: figure.files(layout) for figure in FIGURES},
     output:
-        report(str(layout.report), category="Report", labels={"title": "Report"}),
-        layout.shareable_report,
-        [reported(layout.table(table.name, "tsv"), table) for table in tables],
-        [layout.table(table.name, "tex") for table in tables],
+        **exhibit_files(TABLES),
+        report=report(str(layout.report), category="Report", labels={"title": "Report"}),
+        shareable=layout.shareable_report,
+        first_lines=layout.first_lines,
     log:
         layout.log(paths.RESULTS, "write_report"),
     localrule: IS_SMALL
+    conda:
+        ENVIRONMENT
     resources:
         **COLLECTING,
-    run:
-        publish("report.study_report.write_report", log)
+    script:
+        "../scripts/write_report.py"

@@ -1,49 +1,48 @@
-designs = [frozen(layout.design(study)) for study in plan.studies]
-scans = [layout.prepared_scans] if settings.mri else []
-
-
 rule summarise:
     """Pool the folds, and record who was left out and what was run."""
     input:
-        ROSTER,
-        designs,
-        scans,
-        targets.scan_markers(plan),
-        targets.result_files(plan),
-        [layout.divergences] if plan.registers_pairs else [],
-        [layout.measurements("maps")] if plan.maps_brains else [],
-        renewal=RENEWAL,
+        **RECORDS,
+        **PREPARED,
+        **designs(plan.studies),
+        **folds(plan.experiments),
+        **{paths.nulls_name(*experiment[:2]): plan.null_files(*experiment[:2]) for experiment in plan.experiments},
+        **measurements(["maps"] * plan.maps_brains + ["divergences"] * plan.registers_pairs),
     output:
-        layout.summary,
-        layout.excluded,
-        layout.provenance,
-        [layout.measures] if settings.mri else [],
-        [layout.predictions(study) for study in plan.studies],
+        summary=layout.summary,
+        excluded=layout.excluded,
+        provenance=layout.provenance,
+        predictions=[layout.predictions(study) for study in plan.studies],
+        measures=layout.measures if settings.mri else [],
     log:
         layout.log(paths.RESULTS, "summarise"),
     localrule: IS_SMALL
+    conda:
+        ENVIRONMENT
     resources:
         **COLLECTING,
-    run:
-        publish("pipeline.summary_jobs.write_summary", log)
+    script:
+        "../scripts/summarise.py"
 
 
 rule model:
-    """Save each study's headline method, with all that `brainkin predict` needs."""
+    """Save each study's first method, with all that `brainkin predict` needs. Its scans are named by their content."""
     input:
-        ROSTER,
-        designs,
-        scans,
-        layout.summary,
-        [layout.final_choice(name, study.lead.name) for name, study in plan.studies.items()],
-        [frozen(path) for name, study in plan.studies.items() for path in plan.measurement_files(name, study.lead.name)],
-        renewal=RENEWAL,
+        **RECORDS,
+        **PREPARED,
+        **designs(plan.studies),
+        **folds((name, study.lead.name, "all") for name, study in plan.studies.items()),
+        **measurements(plan.model_feature_sets),
+        summary=layout.summary,
     output:
-        layout.model.description,
+        description=layout.model.description,
+        designs=[layout.model.design(study) for study in plan.studies],
+        measurements=[layout.model.measurements(name) for name in plan.model_feature_sets],
     log:
         layout.log(paths.RESULTS, "model"),
     localrule: IS_SMALL
+    conda:
+        ENVIRONMENT
     resources:
         **COLLECTING,
-    run:
-        work("model.saving.save_model", log)
+    script:
+        "../scripts/model.py"

@@ -1,10 +1,8 @@
 """Cross-validate one method: a fold at a time, or whole under shuffled classes."""
 
-from typing import Any
-
 import numpy as np
 
-from brainkin.evaluation.design import BY_SITE, Design
+from brainkin.evaluation.design import BY_SITE, EVERYONE, Design
 from brainkin.evaluation.headline import Question, extras
 from brainkin.evaluation.out_of_fold import FoldResult, OutOfFold, Votes
 from brainkin.evaluation.permutations import permuted
@@ -19,6 +17,9 @@ def run_fold(
     """The headline method has a `question`. Its test rows are also classified one at a time, as `predict` does it."""
     train, test = design.split(repeat, number)
     fold = experiment.fold(train, design.training(train), test)
+    if repeat == EVERYONE:
+        return FoldResult(repeat, number, [], Votes(), experiment.choose(fold))
+    question = None if repeat == BY_SITE else question
     is_too_thin = repeat == BY_SITE and np.bincount(fold.training.classes, minlength=design.n_classes).min() < 2
     if is_too_thin or not len(fold.test):
         return FoldResult(repeat, number, [], Votes())
@@ -35,10 +36,6 @@ def everyone(experiment: Experiment, design: Design) -> Fold:
     """All rows as training rows."""
     rows = np.arange(len(design.ids))
     return experiment.fold(rows, design.training(rows))
-
-
-def choose_on_everyone(experiment: Experiment, design: Design) -> Any:
-    return experiment.choose(everyone(experiment, design))
 
 
 def cross_validate(experiment: Experiment, design: Design) -> OutOfFold:

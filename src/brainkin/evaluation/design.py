@@ -10,7 +10,8 @@ from brainkin.files import read_arrays, write_arrays
 from brainkin.learning.data import Training
 from brainkin.learning.folds import assign_folds, strata
 
-BY_SITE = -1  # in place of a repeat's number, for the folds that leave a site out
+# In place of a repeat's number: the folds that leave a site out, and the one that trains on everyone.
+BY_SITE, EVERYONE = -1, -2
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,8 @@ class Design:
 
     def split(self, repeat: int, fold: int) -> tuple[np.ndarray, np.ndarray]:
         """Training rows and test rows."""
+        if repeat == EVERYONE:
+            return np.arange(len(self.ids)), np.empty(0, int)
         if repeat == BY_SITE:
             test = np.flatnonzero(self.site_folds == fold)
             return np.flatnonzero(~np.isin(self.people, self.people[test])), test
@@ -47,8 +50,10 @@ class Design:
     def all_folds(self) -> Iterator[tuple[int, int]]:
         return ((repeat, fold) for repeat in range(len(self.folds)) for fold in range(self.folds.max() + 1))
 
-    def with_sites_left_out(self) -> list[tuple[int, int]]:
-        return [*self.all_folds(), *((BY_SITE, fold) for fold in range(self.site_folds.max(initial=-1) + 1))]
+    def numbered_folds(self) -> list[tuple[int, int]]:
+        """As jobs count them."""
+        by_site = [(BY_SITE, fold) for fold in range(self.site_folds.max(initial=-1) + 1)]
+        return [*self.all_folds(), *by_site, (EVERYONE, 0)]
 
     def save(self, path: Path) -> None:
         write_arrays(path, **asdict(self))

@@ -3,7 +3,7 @@
 from functools import cache
 from importlib import import_module
 
-from brainkin.features.feature_set import FeatureSet, ScanFeatures, TableFeatures
+from brainkin.features.feature_set import FeatureSet, PerScanFeatures, ScanFeatures, TableFeatures
 
 # Modules of this package.
 MODULES = [
@@ -28,3 +28,7 @@ def table_features() -> dict[str, TableFeatures]:
 
 def scan_features() -> dict[str, ScanFeatures]:
     return {name: found for name, found in feature_sets().items() if isinstance(found, ScanFeatures)}
+
+
+def per_scan_features() -> dict[str, PerScanFeatures]:
+    return {name: found for name, found in feature_sets().items() if isinstance(found, PerScanFeatures)}

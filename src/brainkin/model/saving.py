@@ -9,23 +9,16 @@ from brainkin import __version__
 from brainkin.evaluation.sureness import bands_of
 from brainkin.evaluation.uncertainty import intervals
 from brainkin.features.registry import scan_features
-from brainkin.files import read_json, write_json
+from brainkin.files import write_json
 from brainkin.model.stored import FORMAT_VERSION, Description, FittedStudy, scan_algorithms
 from brainkin.mri.preparation.cache import record_of
 from brainkin.mri.preparation.records import ScanIndex
 from brainkin.paths import ModelLayout
-from brainkin.results.publishing import publishing
 from brainkin.results.stored import Stored
 
 
-def save_model(stored: Stored) -> None:
-    with publishing(stored.layout, marker=stored.layout.model.description) as new:
-        _write(stored, new.model)
-
-
-def _write(stored: Stored, files: ModelLayout) -> None:
-    plan = stored.plan
-    needs = list(dict.fromkeys(name for study in plan.studies for name in plan.model_needs(study)))
+def save_model(stored: Stored, files: ModelLayout) -> None:
+    plan, needs = stored.plan, stored.plan.model_feature_sets
     designs = {name: stored.design(name) for name in plan.studies}
     for name, design in designs.items():
         design.save(files.design(name))
@@ -56,7 +49,7 @@ def _fitted(stored: Stored, name: str) -> FittedStudy:
         clinical=figures.clinical,
         bands=bands_of(found),
         method=study.lead.name,
-        choice=read_json(stored.layout.final_choice(name, study.lead.name)),
+        choice=stored.final_choice(name),
         cross_validated=figures.inductive,
         people=stored.roster.people[name],
         person_column=study.role_columns.get("person"),
@@ -81,4 +74,4 @@ def _copy_scans(stored: Stored, needs: list[str], files: ModelLayout) -> None:
     write_json(files.scan_index, ScanIndex(scans, atlases))
     for name, feature_set in scan_features().items():
         if name in needs:
-            feature_set.add_to_model(prepared, feature_set.options(stored.plan.settings), stored.layout, files)
+            feature_set.add_to_model(prepared, feature_set.options(stored.plan.settings), stored.plan.layout, files)

@@ -1,14 +1,14 @@
 """Start Snakemake on a study, with the results folder as its working directory."""
 
-import errno
+import json
 import os
-import re
+import shlex
 import signal
 import subprocess
 import sys
 import tempfile
 import threading
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, nullcontext, suppress
 from dataclasses import replace
 from pathlib import Path
@@ -17,10 +17,11 @@ from typing import Any
 import click
 
 from brainkin.config.loading import read_config
-from brainkin.errors import InputError
-from brainkin.files import write_json
+from brainkin.errors import InputError, is_full_disk
+from brainkin.files import digest, write_json
 from brainkin.paths import Layout, bundled
-from brainkin.pipeline.jobs import DISK_FULL, INTERRUPTED, TERMINATED
+from brainkin.pipeline.freezing import replacement
+from brainkin.pipeline.jobs import DISK_FULL, INTERRUPTED, PROBLEMS, TERMINATED
 from brainkin.pipeline.options import Options
 from brainkin.pipeline.planning import make_plan
 from brainkin.pipeline.start import inspect
@@ -30,39 +31,36 @@ from brainkin.results import claiming
 from brainkin.results.manifest import Manifest
 from brainkin.studies.checking import read_inputs
 
-SIGNS_OF_A_FULL_DISK = (os.strerror(errno.ENOSPC), os.strerror(errno.EDQUOT), DISK_FULL)
-# With fewer collections of garbage, it starts a sixth sooner.
-SNAKEMAKE = (
-    "import gc, sys; gc.set_threshold(20_000); sys.argv[0] = 'snakemake'; import snakemake.cli as cli; cli.main()"
-)
 PATIENCE_SECONDS = 30  # enough to cancel a cluster's jobs
-NEW_RUN = "\n---- A new run ----\n"
+ROOM_BYTES = 100_000  # With less than this to spare, a failure is put down to the disk.
+
+Event = dict[str, Any]  # from the logger plugin
 
 
 def launch(config: Path, out: Path, cores: str, options: list[str], *, verbose: bool = False) -> int:
     """Returns Snakemake's exit status."""
     inputs = read_inputs(read_config(config) | {"output": "."}, config.parent)
-    plan = make_plan(inputs).plan
-    layout = replace(plan.layout, root=out.absolute())
-    passed = Options.of(options)
+    plan, passed = (planned := make_plan(inputs)).plan, Options.of(options)
+    layout, verbose = replace(plan.layout, root=out.absolute()), verbose or passed.shows
     with claiming.lock(layout) if layout.lock.exists() and not passed.is_dry else nullcontext():
-        inspect(inputs, plan, layout, [config])
-    for note in inputs.notes:
+        notice, _ = replacement(inspect(inputs, planned, layout, [config]), planned)
+    for note in inputs.notes + ([notice] if notice and not (verbose or passed.is_dry) else []):
         log.warning("Note: %s", note)
     if passed.is_dry:
         with tempfile.TemporaryDirectory(prefix="brainkin-dry-run-") as scratch:
             write_json(resolved := Path(scratch, "config.json"), plan.settings)
             folder = layout.root if layout.root.exists() else Path(scratch)
-            return _relay(_command(passed, folder, resolved, cores), sys.stderr.write)
+            return _follow(_command(passed, folder, resolved, cores), sys.stderr.write)
     # Named by content: jobs on a cluster read it late, and a second run must not change it under them.
     write_json(resolved := layout.resolved_config, plan.settings)
     command, started = _command(passed, layout.root, resolved, cores), resolved.stat().st_mtime
-    verbose = verbose or passed.shows
-    status = _relay(command, sys.stderr.write) if verbose else _relay_calmly(command, Display(plan), layout.run_log)
+    errors: list[str] = []
+    if verbose:
+        status = _follow(command, sys.stderr.write)
+    else:
+        status, errors = _follow_calmly(command, Display(plan, layout), layout.run_log)
     if status:
-        _repeat_problems(layout, started)
-        if not verbose:
-            raise InputError(_cause(layout.run_log))
+        _explain(layout, started, errors)
     elif current := _current_results(layout):
         if current == layout.report and layout.first_lines.exists():
             click.echo(layout.first_lines.read_text(encoding="utf-8"))
@@ -71,61 +69,71 @@ def launch(config: Path, out: Path, cores: str, options: list[str], *, verbose: 
 
 
 def _command(options: Options, folder: Path, config: Path, cores: str) -> list[str | Path]:
-    command: list[str | Path] = [sys.executable, "-P", "-c", SNAKEMAKE, *options.words]
+    command: list[str | Path] = [_python(), "-P", "-m", "snakemake", *options.words]
     command += ["--snakefile", bundled("workflow/Snakefile"), "--workflow-profile", bundled("profiles/default")]
     return [*command, "--directory", folder, "--configfile", config, "--cores", cores]
 
 
-def _relay_calmly(command: list[str | Path], display: Display, path: Path) -> int:
+def _python() -> Path:
+    """Snakemake gives the shell this path unquoted, so one that needs quotes is reached by a link that nodes share."""
+    python, environment = Path(sys.executable), Path(sys.prefix)
+    if shlex.quote(str(python)) != str(python) and python.is_relative_to(environment):
+        link = Path.home() / ".cache/brainkin" / digest(environment)
+        with suppress(OSError):
+            link.parent.mkdir(parents=True, exist_ok=True)
+            link.symlink_to(environment)
+        return link / python.relative_to(environment) if link.exists() else python
+    return python
+
+
+def _follow_calmly(command: list[str | Path], display: Display, path: Path) -> tuple[int, list[str]]:
+    """Returns the exit status, and the errors that Snakemake logged, or else its last line."""
+    errors, last = [], [""]
     path.parent.mkdir(parents=True, exist_ok=True)
     with path.open("ab", buffering=0) as file, closing(display):
-        file.write(NEW_RUN.encode())
 
-        def show(passage: str) -> None:
+        def keep(line: str) -> None:
+            last[0] = line.strip() or last[0]
             with suppress(OSError):  # On a full disk, the log fails too.
-                file.write(passage.encode())
-            display.read(passage)
+                file.write(line.encode())
 
-        return _relay(command, show)
+        def show(event: Event) -> None:
+            errors.extend([event["error"]] if "error" in event else [])
+            display.read(event)
 
-
-def _cause(path: Path) -> str:
-    """Of a failure that no job explained."""
-    said = path.read_text("utf-8", "replace").rpartition(NEW_RUN)[2].splitlines()
-    starts = [
-        at
-        for at, line in enumerate(said)
-        if re.match(r"((?!RuleException)\w*(Error|Exception)\b|snakemake: error|This is a fault)", line)
-    ]
-    if starts and said[starts[0]].startswith("Error: "):
-        return "\n".join(said[starts[0] :]).removeprefix("Error: ")
-    lines = said[starts[0] : starts[0] + 2] if starts else said[-2:]
-    return "\n".join([*(line[:300] for line in lines if not line.startswith("Traceback")), f"The whole log is {path}"])
+        return _follow(command, keep, show), errors or last
 
 
-def _relay(command: list[str | Path], show: Callable[[str], Any]) -> int:
-    """Show what Snakemake says, until Ctrl-C or a full disk makes all its processes complain at once."""
+def _follow(
+    command: list[str | Path], on_line: Callable[[str], Any], on_event: Callable[[Event], None] = lambda _: None
+) -> int:
+    """Pass on what Snakemake says and does, until a signal to stop makes all its processes complain at once."""
     stopped: list[str] = []
 
-    def interrupt(*_: Any) -> None:
+    def stop(number: int, _: Any) -> None:
         # Ctrl-C reaches Snakemake from the terminal, and it needs time to cancel its jobs.
-        stopped.append(INTERRUPTED)
+        stopped.append(INTERRUPTED if number == signal.SIGINT else TERMINATED)
+        if number == signal.SIGTERM:
+            process.terminate()
         _see_that_it_stops(process)
 
-    def terminate(*_: Any) -> None:
-        stopped.append(TERMINATED)
-        process.terminate()
-        _see_that_it_stops(process)
-
-    process = subprocess.Popen(command, stderr=subprocess.PIPE, text=True, errors="replace")
-    with _handling({signal.SIGINT: interrupt, signal.SIGTERM: terminate}), process:
-        for passage in _passages(process.stderr or ()):
-            if any(sign in passage for sign in SIGNS_OF_A_FULL_DISK):
-                stopped.append(DISK_FULL)
+    def relay() -> None:
+        for line in process.stderr or ():
             if not stopped:
-                show(passage)
-            elif INTERRUPTED in stopped and passage.startswith(("Execute ", "Finished jobid")):
+                on_line(line)
+
+    ours, theirs = os.pipe()
+    command = [*command, "--logger", "brainkin", "--logger-brainkin-pipe", str(theirs)]
+    process = subprocess.Popen(command, stderr=subprocess.PIPE, text=True, errors="replace", pass_fds=[theirs])
+    os.close(theirs)
+    with _handling(stop), process, os.fdopen(ours, encoding="utf-8") as events:
+        (relaying := threading.Thread(target=relay, daemon=True)).start()
+        for event in map(json.loads, events):
+            if not stopped:
+                on_event(event)
+            elif INTERRUPTED in stopped and event.keys() & {"started", "finished"}:
                 process.send_signal(signal.SIGINT)  # It can miss the first while it starts a job.
+        relaying.join()
     if process.returncode and stopped:
         raise InputError(stopped[0])
     return process.returncode
@@ -140,10 +148,10 @@ def _see_that_it_stops(process: subprocess.Popen[str]) -> None:
 
 
 @contextmanager
-def _handling(handlers: dict[int, Callable]) -> Iterator[None]:
+def _handling(stop: Callable[[int, Any], None]) -> Iterator[None]:
     """The caller may be a notebook, which needs its own handlers back. Only the main thread can set any."""
     is_main = threading.current_thread() is threading.main_thread()
-    before = {number: signal.signal(number, handler) for number, handler in handlers.items() if is_main}
+    before = {number: signal.signal(number, stop) for number in (signal.SIGINT, signal.SIGTERM) if is_main}
     try:
         yield
     finally:
@@ -151,22 +159,26 @@ def _handling(handlers: dict[int, Callable]) -> Iterator[None]:
             signal.signal(number, handler)
 
 
-def _passages(lines: Iterable[str]) -> Iterator[str]:
-    """Single lines, but a traceback whole, since only its last line says what it is about."""
-    held = ""
-    for line in lines:
-        held += line
-        if not (held.startswith("Traceback") and (held == line or line[0].isspace())):
-            yield held
-            held = ""
-    yield held
-
-
-def _repeat_problems(layout: Layout, since: float) -> None:
-    """Those of all the failed jobs together, where they cannot be missed."""
-    is_of_this_run = layout.problems.exists() and layout.problems.stat().st_mtime >= since
-    if is_of_this_run and (problems := layout.problems.read_text(encoding="utf-8").splitlines()):
+def _explain(layout: Layout, since: float, errors: list[str]) -> None:
+    """Raises the problems of all the failed jobs together, where they cannot be missed; or else Snakemake's own."""
+    if _is_full(layout.root):
+        raise InputError(DISK_FULL)
+    files = sorted(path for step in layout.keys for path in layout.logs(step).glob(f"*{PROBLEMS}"))
+    said = [path.read_text(encoding="utf-8") for path in files if path.stat().st_mtime >= since]
+    if problems := [problem for own in said for problem in own.splitlines()]:
         raise InputError(*problems)
+    if errors:
+        raise InputError(f"{errors[0].removeprefix('Error: ')[:1000]}\nThe whole log is {layout.run_log}")
+
+
+def _is_full(folder: Path) -> bool:
+    """A trial finds a quota too."""
+    try:
+        with tempfile.TemporaryFile(dir=folder) as file:
+            file.write(bytes(ROOM_BYTES))
+    except OSError as error:
+        return is_full_disk(error)
+    return False
 
 
 def _current_results(layout: Layout) -> Path | None:

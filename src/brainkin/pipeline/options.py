@@ -9,8 +9,12 @@ from pathlib import Path
 from brainkin.errors import InputError
 from brainkin.paths import bundled
 
-# Their whole point is what Snakemake says.
-SHOWING = ("lint", "summary", "detailed_summary", "list_rules", "printshellcmds")
+# With any of these, Snakemake runs no job, and the point is what it says.
+ASKING = (
+    "dryrun", "dag", "rulegraph", "filegraph", "d3dag", "lint", "summary", "detailed_summary", "list_rules",
+    "list_target_rules", "list_changes", "list_input_changes", "list_params_changes", "list_untracked",
+    "list_conda_envs", "print_compilation",
+)  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -22,17 +26,21 @@ class Options:
     @classmethod
     def of(cls, given: list[str]) -> Options:
         if not any(word.startswith("-") for word in given):  # Snakemake is slow to load.
-            return cls(given)
+            return cls(_with_the_cohort(given, given))
         words = _with_our_profiles(given)
         parsed = _parsed(words)
-        is_dry = parsed.dryrun or parsed.executor == "dryrun"
+        is_dry = parsed.executor == "dryrun" or any(getattr(parsed, name) for name in ASKING)
         # Left alone, Snakemake's own report would show whatever is there, however old.
-        more = ["--dry-run"] * is_dry + ["--report-after-run"] * bool(parsed.report and not is_dry)
-        return cls([*more, *words], is_dry, is_dry or any(getattr(parsed, name) for name in SHOWING))
+        more = ["--report-after-run"] * bool(parsed.report and not is_dry)
+        return cls([*more, *_with_the_cohort(words, parsed.targets)], is_dry, parsed.printshellcmds)
 
 
-def names_the_dry_executor(words: list[str]) -> bool:
-    return any("dryrun" in word for word in words) and _parsed(words).executor == "dryrun"
+def _with_the_cohort(words: list[str], targets: list[str] | None) -> list[str]:
+    """Snakemake does not remake a missing input of a target that exists, so the first rule is asked for too."""
+    if not targets:
+        return words
+    at = max(at for at in range(len(words)) if words[at : at + len(targets)] == targets)
+    return [*words[:at], "cohort", *words[at:]]
 
 
 def _parsed(words: list[str]) -> Namespace:

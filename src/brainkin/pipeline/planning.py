@@ -1,13 +1,11 @@
 """From checked inputs to the plan of a run, and the files that it freezes."""
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
-from pathlib import Path
 
 from brainkin.config.settings import Mri
-from brainkin.files import file_digest, write_json
+from brainkin.evaluation.design import Design
+from brainkin.files import file_digest
 from brainkin.mri.sources import Source
 from brainkin.pipeline.keys import step_keys
 from brainkin.results.plan import Plan, Roster, ScanList
@@ -21,7 +19,8 @@ ATLAS_BATCHES = 2
 class Planned:
     plan: Plan
     roster: Roster
-    frozen: dict[Path, Callable[[Path], None]]  # each file, with the function that writes it
+    designs: dict[str, Design]
+    scans: ScanList
 
 
 def make_plan(inputs: Inputs) -> Planned:
@@ -47,14 +46,9 @@ def make_plan(inputs: Inputs) -> Planned:
         n_scans=len(inputs.sources),
         scan_batches=len(scans.scans),
         atlas_batches=len(scans.atlases),
+        table_features=list(inputs.panels),
     )
-    layout = plan.layout
-    frozen: dict[Path, Callable[[Path], None]] = {layout.roster: partial(write_json, content=roster)}
-    frozen |= {layout.design(name): design.save for name, design in designs.items()}
-    frozen |= {layout.measurements(name): panel.save for name, panel in inputs.panels.items()}
-    if settings.mri:
-        frozen[layout.scan_list] = partial(write_json, content=scans)
-    return Planned(plan, roster, frozen)
+    return Planned(plan, roster, designs, scans)
 
 
 def _batch_count(mri: Mri, n_scans: int) -> int:

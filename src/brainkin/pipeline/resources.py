@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 from brainkin.files import read_record
@@ -35,8 +36,8 @@ def _doubling(amount: Callable[[Any], float]) -> Resource:
     return lambda wildcards, attempt: math.ceil(amount(wildcards)) * 2 ** (attempt - 1)
 
 
-def pair_batches(plan: Plan) -> PairBatches:
-    return read_record(plan.layout.pair_batches, PairBatches)
+def pair_batches(path: Path) -> PairBatches:
+    return read_record(path, PairBatches)
 
 
 def registration_megabytes(plan: Plan) -> float:
@@ -75,12 +76,8 @@ def fold_megabytes(plan: Plan, study: str, method: str) -> float:
     return matrices_megabytes(plan, 130) + 110 * n_biomarkers * rows**2 / 1e6
 
 
-def fold_seconds(plan: Plan, study: str, method: str) -> float:
-    return plan.studies[study].fold_seconds(method)
-
-
 def study_seconds(plan: Plan, study: str, method: str) -> float:
-    return fold_seconds(plan, study, method) * plan.studies[study].n_fits
+    return plan.studies[study].fold_seconds(method) * plan.studies[study].n_fits
 
 
 def is_small(plan: Plan) -> bool:

@@ -1,80 +1,62 @@
-"""What the Snakefile does before any job runs, and after the last."""
+"""What the Snakefile learns before any job runs. Reading it writes nothing."""
 
-import atexit
-import gc
+import itertools
+import shlex
 import sys
-import tempfile
-import threading
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, field
-from functools import partial
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from brainkin.config.loading import read_config
 from brainkin.config.settings import Settings
-from brainkin.errors import InputError
-from brainkin.files import read_record, stamp, write_json, write_text
+from brainkin.errors import DamagedFile, InputError
+from brainkin.files import read_json, read_record, stamp
 from brainkin.paths import Layout, bundled
-from brainkin.pipeline.jobs import killed_by, plain_error, record, run_job
-from brainkin.pipeline.options import names_the_dry_executor
+from brainkin.pipeline.jobs import plain_error
 from brainkin.pipeline.planning import Planned, make_plan
-from brainkin.pipeline.replacing import before_replacing
 from brainkin.pipeline.targets import public_files
-from brainkin.pipeline.workers import Workers
 from brainkin.results import claiming
 from brainkin.results.manifest import Manifest
-from brainkin.results.plan import Plan
+from brainkin.results.plan import Plan, ScanList
 from brainkin.studies.checking import read_inputs
 from brainkin.studies.inputs import Inputs
 
-# The lock, and a dry run's files, last as long as Snakemake does.
-_held = ExitStack()
+if TYPE_CHECKING:
+    from snakemake.settings.types import ConfigSettings
 
 
 @dataclass(frozen=True)
 class Run:
+    """On a cluster node it has only the plan, which the cohort rule has written."""
+
     plan: Plan
-    stamps: dict[Path, Any] = field(default_factory=dict)  # of the user's files, at the start
-    stand_ins: dict[Path, Path] = field(default_factory=dict)
-    workers: Workers = field(default_factory=Workers)
+    planned: Planned | None = None
+    configs: list[Path] = field(default_factory=list)
+    config_and_tables: list[Path] = field(default_factory=list)
+    stamps: dict[Path, Any] = field(default_factory=dict)  # of all the user's files, at the start
+    is_settled: bool = True  # whether the folder is frozen for this plan, with no result to renew
+    redoes_simulation: bool = False
+    _held: ExitStack = field(default_factory=ExitStack)
 
-    def work(self, job: str, logs: list[str], *arguments: Any, publishes: bool = False) -> None:
-        """The body of every rule. The function that `job` names is given the stored results, and then the arguments."""
-        from snakemake.exceptions import WorkflowError
+    @cached_property
+    def scans(self) -> ScanList:
+        return self.planned.scans if self.planned else read_record(self.plan.layout.scan_list, ScanList)
 
-        task = partial(run_job, job, self.plan, str(logs[0]), *arguments, publishes=publishes)
-        if (status := self.workers.run(task)) < 0:
-            killed = killed_by(-status)
-            record(InputError(killed), self.plan.layout.problems)
-            raise WorkflowError(killed)
-        if status:
-            raise WorkflowError(f"The job failed. Its log is {logs[0]}")
-
-    def publish(self, job: str, logs: list[str], *arguments: Any) -> None:
-        """The job's second argument is an empty results folder, whose files then move into the real one."""
-        self.work(job, logs, *arguments, publishes=True)
-
-    def frozen(self, path: Path) -> str:
-        """A file that was written at the start. A dry run writes nothing to the results, so it has stand-ins."""
-        return str(self.stand_ins.get(path, path))
+    def lock(self) -> None:
+        """For as long as Snakemake lives."""
+        with exiting():
+            self._held.enter_context(claiming.lock(self.plan.layout))
 
     def finish(self) -> None:
-        _hasten_exit()
         with exiting():
             with Manifest.held(self.plan.layout) as manifest:
                 manifest.remove_outdated()
             if changed := [path for path, before in self.stamps.items() if stamp(path) != before]:
                 raise InputError(f"{changed[0]} changed during the run, so the results are out of date. Run it again.")
-
-
-def _hasten_exit() -> None:
-    """Python would wait a second for the scheduler's last timers, and then search all its objects for garbage."""
-    for timer in (thread for thread in threading.enumerate() if isinstance(thread, threading.Timer)):
-        if getattr(timer.function, "__module__", "").startswith("snakemake.scheduling"):
-            timer.cancel()
-    atexit.register(gc.freeze)
 
 
 @contextmanager
@@ -86,22 +68,21 @@ def exiting() -> Iterator[None]:
         sys.exit(f"Error: {plain_error(error) or error}")
 
 
-def start(config: dict[str, Any], files: list[Path], overrides: dict[str, Any], *, is_main: bool, is_dry: bool) -> Run:
-    """Check the study, freeze it, and replace `config` by its resolved settings."""
+def is_ours(main_snakefile: str, ours: str) -> bool:
+    """Whether Snakemake was started on our Snakefile, or on the one at the root of a clone."""
+    main, own = Path(main_snakefile).resolve(), Path(ours).resolve()
+    return main == own or (main.parent == own.parents[1] and (main.parent / "src/brainkin").is_dir())
+
+
+def read_run(config: dict[str, Any], given: ConfigSettings | None, *, is_main: bool) -> Run:
+    """`given` is what the command line says of the config. A module has none."""
     with exiting():
-        content, folder = _content(config, files, overrides)
-        if is_main:
-            run = _begin(read_inputs(content, folder), files, is_dry or names_the_dry_executor(sys.argv[1:]))
-        else:  # On a cluster node, which reads the Snakefile again.
+        files = list(given.configfiles) if given else []
+        content, folder = _content(config, files, dict(given.config) if given else {})
+        if not is_main:
             output = content.get("output") or Settings.model_fields["output"].default
-            run = Run(read_record(Layout(Path(output)).plan, Plan))
-    config.clear()
-    config.update(run.plan.settings.model_dump(mode="json"))
-    return run
-
-
-def inspect(inputs: Inputs, plan: Plan, layout: Layout, configs: list[Path]) -> Manifest:
-    return claiming.inspect(layout, public_files(plan, inputs, layout), [*configs, *inputs.tables, *inputs.images])
+            return Run(read_record(Layout(Path(output)).plan, Plan))
+        return _inspected(read_inputs(content, folder), files)
 
 
 def _content(config: dict[str, Any], files: list[Path], overrides: dict[str, Any]) -> tuple[dict[str, Any], Path]:
@@ -118,36 +99,54 @@ def _content(config: dict[str, Any], files: list[Path], overrides: dict[str, Any
     return content, files[-1].absolute().parent if files else Path.cwd()
 
 
-def _begin(inputs: Inputs, configs: list[Path], is_dry: bool) -> Run:
+def _inspected(inputs: Inputs, configs: list[Path]) -> Run:
     planned = make_plan(inputs)
-    plan, layout = planned.plan, planned.plan.layout
+    layout = planned.plan.layout
     # `brainkin run` leaves its resolved config in the working folder, from where it is cleared like the rest.
     configs = [path for path in configs if path.resolve().parent != layout.resolved_config.parent.resolve()]
-    if is_dry:
-        return Run(plan, stand_ins=_stand_ins(planned, inspect(inputs, plan, layout, configs)))
-    if not layout.lock.exists():
-        inspect(inputs, plan, layout, configs)  # A folder that is refused gets not even a lock.
-    _held.enter_context(claiming.lock(layout))
-    manifest = inspect(inputs, plan, layout, configs)
-    if notice := before_replacing(manifest, planned):
-        print(f"Note: {notice}", file=sys.stderr)
-    claiming.claim(manifest)
-    for path, write in planned.frozen.items():
-        if not path.exists():
-            write(path)
-    write_json(layout.plan, plan)
-    layout.problems.unlink(missing_ok=True)
-    claiming.renew(manifest)
-    return Run(plan, {path: stamp(path) for path in [*configs, *inputs.tables, *inputs.images]})
+    manifest, before = inspect(inputs, planned, layout, configs), _earlier_plan(layout.plan)
+    is_settled = before.get("keys") == layout.keys and not claiming.needs_renewal(manifest)
+    simulated = [path for path in map(manifest.path, manifest.contents.files) if path.is_relative_to(layout.simulated)]
+    renewal = before["renewal"] if is_settled else next(n for n in itertools.count() if not layout.roster(n).exists())
+    return Run(
+        plan=replace(planned.plan, renewal=renewal),
+        planned=planned,
+        configs=configs,
+        config_and_tables=[*configs, *inputs.tables],
+        stamps={path: stamp(path) for path in [*configs, *inputs.tables, *inputs.images]},
+        is_settled=is_settled,
+        redoes_simulation=any(
+            not manifest.is_current(path) or claiming.is_wrecked(manifest, path) for path in simulated
+        ),
+    )
 
 
-def _stand_ins(planned: Planned, manifest: Manifest) -> dict[Path, Path]:
-    layout = planned.plan.layout
-    folder = Path(_held.enter_context(tempfile.TemporaryDirectory(prefix="brainkin-dry-run-")))
-    unwritten = [path for path in (*planned.frozen, layout.renewal) if not path.exists()]
-    stand_ins = {
-        path: folder / path.relative_to(layout.root) for path in unwritten + [layout.renewal] * bool(manifest.outdated)
-    }
-    for path in stand_ins.values():
-        write_text(path, "")
-    return stand_ins
+def _earlier_plan(path: Path) -> dict[str, Any]:
+    """One from the future was copied from another machine, and its folder has to be taken again."""
+    with suppress(DamagedFile):
+        return {} if _is_post_dated(path) else read_json(path)
+    return {}
+
+
+def inspect(inputs: Inputs, planned: Planned, layout: Layout, configs: list[Path]) -> Manifest:
+    """Snakemake deletes a job's outputs before it starts, so a user's file among them must be found now."""
+    outputs = public_files(planned.plan, planned.scans.ids, layout)
+    return claiming.inspect(layout, outputs, [*configs, *inputs.tables, *inputs.images])
+
+
+def declarable(paths: Iterable[Path]) -> list[Path]:
+    """Of the user's files. Snakemake takes braces for wildcards, and fails a job with an input from the future."""
+    return [path for path in paths if "{" not in str(path) and not _is_post_dated(path)]
+
+
+def _is_post_dated(path: Path) -> bool:
+    return path.exists() and path.stat().st_mtime > time.time()
+
+
+def shell_prefix() -> str:
+    """Snakemake gives the shell Python's path unquoted. If that has spaces, its first word becomes a function."""
+    first, *rest = sys.executable.split()
+    return (
+        f'set -euo pipefail; {first}() {{{{ {shlex.quote(sys.executable)} "${{{{@:{len(rest) + 1}}}}}"; }}}}; '
+        * bool(rest)
+    )

@@ -1,59 +1,49 @@
-"""Turn what Snakemake says into one line: the stage, how far the run is, and the time left."""
+"""Turn Snakemake's events into one line: the stage, how far the run is, and the time left."""
 
-import re
 import shutil
 import sys
 import time
 from collections import Counter
+from typing import Any
 
+from brainkin.files import read_record
+from brainkin.paths import Layout
 from brainkin.progress import duration
-from brainkin.results.plan import Plan
+from brainkin.results.plan import PairBatches, Plan
 
 STAGES = {
+    "Reading the cohort": ("cohort",),
     "Simulating scans": ("simulate",),
     "Preparing scans": ("prepare_atlases", "prepare", "collect_scans"),
     "Mapping brains": ("brain_template", "map_brains", "gather_maps"),
     "Registering pairs": ("plan_pairs", "map_to_template", "compare", "gather"),
-    "Classifying": ("measure", "classify", "choose", "permute", "rank_subsets", "compare_groups", "experiment"),
+    "Classifying": ("measure", "classify", "permute", "rank_subsets", "compare_groups", "experiment"),
     "Writing the results": (),
 }
-JOB_SECONDS = 0.5
+JOB_SECONDS = 1
 BAR_WIDTH = 24
 PLAIN_INTERVAL_SECONDS = 60
-FINISHED = re.compile(r"Finished jobid: \d+ \(Rule: (\w+)\)")
-PLANNED = re.compile(r"(\w+) +(\d+)")
-PAIRS_TO_DO, PAIRS_DONE = (
-    re.compile(r"To do: .* in (\d+) jobs, about .* \((\d+) s\)"),
-    re.compile(r"Pairs registered: ([\d,]+) of ([\d,]+)"),
-)
 
 
 class Display:
     """A bar on a terminal. Elsewhere, a plain line at each new stage, and now and then within one."""
 
-    def __init__(self, plan: Plan) -> None:
-        self._seconds = _rough_seconds(plan)
+    def __init__(self, plan: Plan, layout: Layout) -> None:
+        self._seconds, self._layout = _rough_seconds(plan), layout
         self._planned, self._finished = Counter[str](), Counter[str]()
-        self._pairs_done, self._started, self._is_terminal = 0.0, time.monotonic(), sys.stderr.isatty()
+        self._started, self._is_terminal = time.monotonic(), sys.stderr.isatty()
         self._shown: dict[str, float] = {}
-        self._is_in_table = False
 
-    def read(self, line: str) -> None:
-        line = line.strip()
-        self._is_in_table = line == "Job stats:" or (self._is_in_table and bool(line))
-        if self._is_in_table and (match := PLANNED.fullmatch(line)) and match[1] not in ("total", "all"):
-            self._planned[_stage(match[1])] += int(match[2])
-        elif (match := FINISHED.match(line)) and match[1] != "all":
-            self._finished[_stage(match[1])] += 1
-        elif match := PAIRS_TO_DO.match(line):
-            self._planned[_stage("compare")] += int(match[1])
-            self._seconds[_stage("compare")] = float(match[2])
-        elif match := PAIRS_DONE.match(line):
-            self._pairs_done = 0.9 * int(match[1].replace(",", "")) / int(match[2].replace(",", ""))
-        elif line.startswith("Note: "):
-            self.close()
-            print(line, file=sys.stderr)
-        if not self._is_in_table and (stage := self._stage_now()):
+    def read(self, event: dict[str, Any]) -> None:
+        for rule, count in event.get("planned", {}).items():
+            self._planned[_stage(rule)] += count * (rule not in ("total", "all"))
+        if (rule := event.get("finished", "all")) != "all":
+            self._finished[_stage(rule)] += 1
+        if rule == "plan_pairs":
+            batches = read_record(self._layout.pair_batches, PairBatches)
+            self._planned[_stage(rule)] += batches.to_template.count + batches.compare.count
+            self._seconds[_stage(rule)] = batches.to_template.seconds + batches.compare.seconds
+        if stage := self._stage_now():
             self._show(stage)
 
     def _stage_now(self) -> str | None:
@@ -65,9 +55,8 @@ class Display:
             sys.stderr.write("\r\x1b[K")
 
     def _show(self, stage: str) -> None:
-        weights = {name: self._seconds.get(name, 0) + JOB_SECONDS * count for name, count in self._planned.items()}
+        weights = {name: self._seconds.get(name, 0) + JOB_SECONDS * count for name, count in (+self._planned).items()}
         shares = {name: min(self._finished[name] / self._planned[name], 1) for name in weights}
-        shares[_stage("compare")] = max(shares.get(_stage("compare"), 0), self._pairs_done)
         done, now = (
             sum(shares[name] * cost for name, cost in weights.items()) / (sum(weights.values()) or 1),
             time.monotonic(),

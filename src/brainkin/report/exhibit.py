@@ -39,9 +39,8 @@ class Exhibit:
         return f"{self.study}_{self.make.__name__}"
 
     @property
-    def group(self) -> str:
-        """The figures of one module are drawn by one job."""
-        return self.make.__module__.rpartition(".")[2]
+    def is_a_papers(self) -> bool:
+        return self.make.__module__.startswith("brainkin.papers")
 
     @property
     def has_narrow_form(self) -> bool:

@@ -41,7 +41,7 @@ class Findings(Evidence):
     @cached_property
     def panels(self) -> list[Panel]:
         names = [name for name in ("covariates", "biomarkers") if name in self.study.feature_sets]
-        return [Panel.load(self.stored.layout.measurements(name)).of(self.design.ids) for name in names]
+        return [Panel.load(self.stored.files[name]).of(self.design.ids) for name in names]
 
     def selections(self, method: str) -> list[Selection]:
         """What each fold chose, if the method selects among pairwise features."""
@@ -53,11 +53,11 @@ class Findings(Evidence):
 
     @cached_property
     def biomarkers(self) -> Panel:
-        return Panel.load(self.stored.layout.measurements("biomarkers")).of(self.design.ids)
+        return Panel.load(self.stored.files["biomarkers"]).of(self.design.ids)
 
     @cached_property
     def maps(self) -> BrainMaps:
-        return BrainMaps.load(self.stored.layout.measurements("maps")).of(self.design.ids)
+        return BrainMaps.load(self.stored.files["maps"]).of(self.design.ids)
 
     @cached_property
     def template(self) -> Volume:
@@ -69,7 +69,7 @@ class Findings(Evidence):
     def group_maps(self) -> GroupMaps:
         from brainkin.evaluation.group_maps import GroupMaps
 
-        return GroupMaps.load(self.stored.layout.group_maps)
+        return GroupMaps.load(self.stored.files["group_maps"])
 
     @property
     def has_divergences(self) -> bool:
@@ -77,7 +77,7 @@ class Findings(Evidence):
 
     @cached_property
     def divergences(self) -> Divergences:
-        return Divergences.load(self.stored.layout.measurements("divergences")).of(self.design.ids)
+        return Divergences.load(self.stored.files["divergences"]).of(self.design.ids)
 
     @cached_property
     def scans(self) -> list[CachedScan]:

@@ -1,11 +1,12 @@
 """The report of a study or of a validation, with and without individual people, and its tables."""
 
 from collections import Counter
+from collections.abc import Mapping, Sequence
 from dataclasses import astuple, dataclass, field
+from pathlib import Path
 from typing import Any
 
 from brainkin.cohort.people import kind_of_reason
-from brainkin.paths import Layout
 from brainkin.report import narrative
 from brainkin.report.evidence import Evidence
 from brainkin.report.exhibit import APPENDIX, Exhibit
@@ -32,24 +33,28 @@ class StudyPart:
     cautions: list[str] = field(default_factory=list)
 
 
-def write_pages(
-    parts: list[StudyPart], figures: Layout, new: Layout, notes: list[str], references: dict[str, str]
-) -> None:
-    """`figures` is where those already are."""
+@dataclass(frozen=True)
+class ReportFiles:
+    report: Path
+    shareable: Path
+    exhibits: Mapping[str, Sequence[Path]]  # by name: where the figures already are, and where the tables go
+
+
+def write_pages(parts: list[StudyPart], files: ReportFiles, notes: list[str], references: dict[str, str]) -> None:
     first, excluded = parts[0].found, [row for part in parts for row in part.found.excluded]
     default = f"{'Validation: telling' if first.is_external else 'Telling'} {listed(first.class_names)} apart"
     content = {
         "title": first.settings.title or default,
         "outcome": narrative.outcome(first),
-        "studies": [_study(part, figures, new, is_first=part is parts[0]) for part in parts],
+        "studies": [_study(part, files, is_first=part is parts[0]) for part in parts],
         "is_simulated": first.is_simulated,
         "notes": notes,
         "excluded": Sheet(["Id", "Study", "Reason"], [list(astuple(row)) for row in excluded]),
         "references": references,
         "most_rows": MOST_ROWS,
     }
-    render(new.report, "report.html", **content, shows_people=True)
-    render(new.shareable_report, "report.html", **content, shows_people=False)
+    render(files.report, "report.html", **content, shows_people=True)
+    render(files.shareable, "report.html", **content, shows_people=False)
 
 
 def first_lines(studies: list[Evidence]) -> list[str]:
@@ -64,9 +69,9 @@ def first_lines(studies: list[Evidence]) -> list[str]:
     ]
 
 
-def _study(part: StudyPart, figures: Layout, new: Layout, *, is_first: bool) -> dict[str, Any]:
+def _study(part: StudyPart, files: ReportFiles, *, is_first: bool) -> dict[str, Any]:
     found = part.found
-    shown = [_exhibit(found, exhibit, figures, new) for exhibit in part.exhibits]
+    shown = [_exhibit(found, exhibit, files) for exhibit in part.exhibits]
     for own in shown if not is_first else ():  # Further studies lead with their pictures, to keep the page short.
         own["is_folded"] |= own["exhibit"].is_table and own["exhibit"].part != APPENDIX
     return {
@@ -85,13 +90,14 @@ def _study(part: StudyPart, figures: Layout, new: Layout, *, is_first: bool) -> 
     }
 
 
-def _exhibit(found: Evidence, exhibit: Exhibit, figures: Layout, new: Layout) -> dict[str, Any]:
+def _exhibit(found: Evidence, exhibit: Exhibit, files: ReportFiles) -> dict[str, Any]:
     content: Sheet | list[str]
     if exhibit.is_table:
-        write_sheet(new, exhibit, content := exhibit.make(found), exhibit.caption_for(found), found.is_simulated)
+        content = exhibit.make(found)
+        write_sheet(files.exhibits[exhibit.name], exhibit, content, exhibit.caption_for(found), found.is_simulated)
         content = content.without_empty_columns()
     else:
-        content = [data_address("image/svg+xml", path.read_bytes()) for path in exhibit.files(figures)]
+        content = [data_address("image/svg+xml", path.read_bytes()) for path in files.exhibits[exhibit.name]]
     return {
         "exhibit": exhibit,
         "content": content,

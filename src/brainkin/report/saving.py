@@ -1,6 +1,7 @@
 """Draw the figures, and save them."""
 
 import warnings
+from collections.abc import Sequence
 from pathlib import Path
 
 import matplotlib
@@ -8,33 +9,22 @@ from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 
 from brainkin.files import atomic
-from brainkin.paths import Layout
-from brainkin.report.catalogue import exhibits
 from brainkin.report.drawing import RED, STYLE, make_narrow
 from brainkin.report.evidence import Evidence
 from brainkin.report.exhibit import Exhibit
-from brainkin.report.findings import Findings
-from brainkin.results.stored import Stored
 
 
-def write_figures(stored: Stored, new: Layout, group: str) -> None:
-    studies = {name: Findings(stored, study) for name, study in stored.plan.studies.items()}
-    for exhibit in exhibits(stored.plan):
-        if exhibit.group == group and not exhibit.is_table:
-            write_figure(exhibit, studies[exhibit.study], new)
-
-
-def write_figure(exhibit: Exhibit, found: Evidence, new: Layout) -> None:
+def write_figure(exhibit: Exhibit, found: Evidence, files: Sequence[Path]) -> None:
     # The SVG keeps its text as text, so the viewer's fonts supply any glyph that matplotlib's lack.
     warnings.filterwarnings("ignore", "Glyph .* missing")
     with matplotlib.rc_context(STYLE):  # type: ignore[arg-type]
         figure = exhibit.make(found)
         if found.is_simulated:
             figure.suptitle("Simulated data", x=0.995, ha="right", color=RED, fontsize=9, fontweight="bold")
-        _save(figure, new.figure(exhibit.name))
+        _save(figure, files[0])
         if exhibit.has_narrow_form:
             make_narrow(figure)
-            _save(figure, new.narrow_figure(exhibit.name))
+            _save(figure, files[1])
 
 
 def _save(figure: Figure, path: Path) -> None:

@@ -5,12 +5,12 @@ import re
 import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from brainkin.files import write_text, write_tsv
-from brainkin.paths import Layout
 from brainkin.report.exhibit import Exhibit
 
 HEADING_WIDTH, CELL_WIDTH = 10, 26  # in characters
@@ -106,8 +106,9 @@ def probability(p: float | None) -> str:
     return "" if p is None or math.isnan(p) else Shown("< 0.001" if p < 0.001 else f"{p:.3f}", {"": p})
 
 
-def write_sheet(layout: Layout, exhibit: Exhibit, sheet: Sheet, caption: str, is_simulated: bool) -> None:
-    write_tsv(layout.table(exhibit.name, "tsv"), *vars(sheet.plain()).values(), simulated=is_simulated)
+def write_sheet(files: Sequence[Path], exhibit: Exhibit, sheet: Sheet, caption: str, is_simulated: bool) -> None:
+    as_tsv, as_latex = files
+    write_tsv(as_tsv, *vars(sheet.plain()).values(), simulated=is_simulated)
     caption = f"{exhibit.title}. {caption}"
     lines = [
         r"\begin{table}",
@@ -122,7 +123,7 @@ def write_sheet(layout: Layout, exhibit: Exhibit, sheet: Sheet, caption: str, is
         r"\end{tabular}",
         r"\end{table}",
     ]
-    write_text(layout.table(exhibit.name, "tex"), "\n".join(lines) + "\n")
+    write_text(as_latex, "\n".join(lines) + "\n")
 
 
 def _latex_row(cells: Sequence[Any], width: int) -> str:

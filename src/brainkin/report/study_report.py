@@ -6,12 +6,10 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from brainkin.files import write_text
-from brainkin.paths import Layout
 from brainkin.report import methods_text
 from brainkin.report.catalogue import exhibits
 from brainkin.report.findings import Findings
-from brainkin.report.page import StudyPart, first_lines, write_pages
+from brainkin.report.page import ReportFiles, StudyPart, first_lines, write_pages
 from brainkin.report.person_list import person_list
 from brainkin.report.rendering import data_address
 from brainkin.results.stored import Stored
@@ -19,7 +17,8 @@ from brainkin.results.stored import Stored
 MOST_PICTURES = 300
 
 
-def write_report(stored: Stored, new: Layout) -> None:
+def write_report(stored: Stored, files: ReportFiles) -> list[str]:
+    """Returns the first lines."""
     findings = [Findings(stored, study) for study in stored.plan.studies.values()]
     parts = [
         StudyPart(
@@ -31,8 +30,8 @@ def write_report(stored: Stored, new: Layout) -> None:
         )
         for found in findings
     ]
-    write_pages(parts, stored.layout, new, stored.roster.notes, methods_text.references(findings))
-    write_text(stored.layout.first_lines, "\n".join(first_lines(list(findings))))
+    write_pages(parts, files, stored.roster.notes, methods_text.references(findings))
+    return first_lines(list(findings))
 
 
 def _scans(found: Findings) -> list[dict[str, Any]]:

@@ -22,7 +22,7 @@ from brainkin.report.catalogue import EVIDENCE, those_for
 from brainkin.report.evidence import Evidence
 from brainkin.report.evidence_tables import clinical_cells
 from brainkin.report.exhibit import ANSWER
-from brainkin.report.page import StudyPart, first_lines, write_pages
+from brainkin.report.page import ReportFiles, StudyPart, first_lines, write_pages
 from brainkin.report.person_list import person_list
 from brainkin.report.saving import write_figure
 from brainkin.report.sheets import Sheet, number, percent
@@ -74,7 +74,8 @@ def write_validation(validation: Validation, out: Path) -> list[str]:
     )
     with claiming.lock(layout):
         claiming.claim(Manifest.read(layout))
-        with publishing(layout) as new:
+        with publishing(layout) as staged:
+            new = Layout(staged(out))
             write_json(new.summary, {found.study.name: found.summary for found in studies})
             _write_predictions(validation, new.root / "predictions.tsv")
             write_tsv(
@@ -83,7 +84,9 @@ def write_validation(validation: Validation, out: Path) -> list[str]:
                 map(astuple, validation.excluded),
                 simulated=validation.is_simulated,
             )
-            write_pages([_part(found, new) for found in studies], new, new, validation.people.cohort.notes, {})
+            parts = [_part(found, new) for found in studies]
+            files = {own.name: own.files(new) for part in parts for own in part.exhibits}
+            write_pages(parts, ReportFiles(new.report, new.shareable_report, files), validation.people.cohort.notes, {})
     return first_lines(list(studies))
 
 
@@ -98,7 +101,7 @@ def _part(found: Validated, new: Layout) -> StudyPart:
     exhibits = those_for(found.study, [beside_cross_validation, *EVIDENCE, cohort_shift.shift, cohort_shift.cohorts])
     for own in exhibits:
         if not own.is_table:
-            write_figure(own, found, new)
+            write_figure(own, found, own.files(new))
     model = found.validation.model
     methods = said(
         methods_text.selection(found),

@@ -1,21 +1,18 @@
-"""Take a results folder for a run: refuse what would cost the user a file, and mark what is out of date."""
+"""Take a results folder for a run: refuse what would cost the user a file."""
 
 import fcntl
 import os
-import uuid
+import time
 import zipfile
 from pathlib import Path
 from typing import IO
 
 from brainkin.errors import InputError
-from brainkin.files import remove_partials, write_text
+from brainkin.files import remove_partials
 from brainkin.paths import Layout
 from brainkin.results import folder_0_2
 from brainkin.results.manifest import Manifest
 from brainkin.tables.table import first_few
-
-# Some file systems keep times no finer than this.
-TICK_SECONDS = 2
 
 
 def lock(layout: Layout) -> IO:
@@ -49,7 +46,7 @@ def inspect(layout: Layout, outputs: list[Path], inputs: list[Path]) -> Manifest
         for folder in sorted({path.parent.resolve() for path in inputs})
         if scratch & {folder, *folder.parents}
     ]
-    others = [path for path in outputs if _identity(path) not in identities and not _is_wrecked(manifest, path)]
+    others = [path for path in outputs if _identity(path) not in identities and not is_wrecked(manifest, path)]
     if problems := problems + manifest.in_the_way(others):
         raise InputError(*first_few(problems, str(layout.root.absolute())))
     # A result that the user has made an input is theirs from now on.
@@ -60,32 +57,33 @@ def inspect(layout: Layout, outputs: list[Path], inputs: list[Path]) -> Manifest
     return manifest
 
 
+def needs_renewal(manifest: Manifest) -> bool:
+    """Whether a result is wrong in a way that Snakemake cannot see. It sees only that one of its outputs is absent."""
+    layout, listed = manifest.layout, list(map(manifest.path, manifest.contents.files))
+    return bool(manifest.outdated) or any(
+        is_wrecked(manifest, path)
+        or path.parent == layout.refused
+        or (path.is_relative_to(layout.model.root) and not manifest.owns(path))
+        for path in listed
+    )
+
+
 def claim(manifest: Manifest) -> None:
-    """Note the run's working folders, and let the jobs whose files are lost run again."""
-    remove_partials(manifest.layout.manifest)
+    """Note the run's working folders, and forget the files that are lost, or that are the user's now."""
+    layout = manifest.layout
+    remove_partials(layout.manifest)
     for path in list(map(manifest.path, manifest.contents.files)):
-        if _is_wrecked(manifest, path):
+        if is_wrecked(manifest, path):
             path.unlink()
-        if path.parent == manifest.layout.refused:  # The scan is tried again, and may now pass.
+        if path.parent == layout.refused or not manifest.owns(path):  # A refused scan is tried again, and may pass.
             manifest.remove(path)
-        if not manifest.owns(path):
-            if manifest.is_current(path):
-                manifest.forget(path)
-            manifest.contents.files.pop(manifest.name(path), None)
-    manifest.contents.scratch = sorted({*manifest.contents.scratch, *map(manifest.name, manifest.layout.scratch)})
+    manifest.contents.scratch = sorted({*manifest.contents.scratch, *map(manifest.name, layout.scratch)})
     manifest.save()
-
-
-def renew(manifest: Manifest) -> None:
-    """Give Snakemake a reason to redo the files that are out of date: an input that is newer, with new content."""
-    renewal = manifest.layout.renewal
-    if renewal.exists() and not manifest.outdated:
-        return
-    write_text(renewal, uuid.uuid4().hex)
-    before = renewal.stat().st_mtime - TICK_SECONDS
-    for path in manifest.outdated:
-        if path.stat().st_mtime > before:  # as after a copy from a machine whose clock is ahead
-            os.utime(path, (before, before))
+    # After a copy from a machine whose clock is ahead, Snakemake would fail every job that reads one of these.
+    now, passed_on = time.time(), (path for step in layout.keys for path in layout.work(step).rglob("*"))
+    for path in (*passed_on, *map(manifest.path, manifest.contents.files)):
+        if path.stat().st_mtime > now:
+            os.utime(path, (now, now))
 
 
 def _identity(path: Path) -> tuple[int, int] | None:
@@ -93,7 +91,7 @@ def _identity(path: Path) -> tuple[int, int] | None:
     return (path.stat().st_dev, path.stat().st_ino) if path.is_file() else None
 
 
-def _is_wrecked(manifest: Manifest, path: Path) -> bool:
+def is_wrecked(manifest: Manifest, path: Path) -> bool:
     """One of brainkin's files, cut short so that it holds nothing that a user could want."""
     if manifest.name(path) not in manifest.contents.files or not path.is_file():
         return False

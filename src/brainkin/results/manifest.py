@@ -34,12 +34,10 @@ class MadeFile:
     sha256: str
     size: int
     mtime_ns: int
-    # Where Snakemake does not watch the file itself, the output by which it knows that the file's job is done.
-    marker: Name | None = None
 
     @classmethod
-    def of(cls, path: Path, key: str, marker: str | None = None) -> MadeFile:
-        return cls(key, file_digest(path), path.stat().st_size, path.stat().st_mtime_ns, marker)
+    def of(cls, path: Path, key: str) -> MadeFile:
+        return cls(key, file_digest(path), path.stat().st_size, path.stat().st_mtime_ns)
 
     def is_at(self, path: Path) -> bool:
         if not path.is_file() or path.stat().st_size != self.size:
@@ -70,6 +68,7 @@ class Manifest:
     @contextmanager
     def held(cls, layout: Layout) -> Iterator[Manifest]:
         """For one job at a time."""
+        layout.manifest_lock.parent.mkdir(parents=True, exist_ok=True)
         with layout.manifest_lock.open("a") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
             yield cls.read(layout)
@@ -96,20 +95,11 @@ class Manifest:
         keys = set(self.layout.keys.values())
         return [self.path(name) for name, made in self.contents.files.items() if made.key not in keys]
 
-    def forget(self, path: Path) -> None:
-        """The job that made it no longer counts as done."""
-        made = self.contents.files.pop(self.name(path), None)
-        if made and made.marker:
-            marker = self.path(made.marker)
-            if self.owns(marker) or self.name(marker.parent) in self.contents.scratch:
-                self.contents.files.pop(made.marker, None)
-                marker.unlink(missing_ok=True)
-
     def remove(self, path: Path) -> None:
         """A file that has been changed since is the user's now, and stays."""
         if self.owns(path):
             path.unlink()
-        self.forget(path)
+        self.contents.files.pop(self.name(path), None)
 
     def remove_outdated(self) -> None:
         gone = self.outdated

@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from brainkin.features.brain_maps import BrainMaps
 from brainkin.files import write_tsv
 from brainkin.mri.pairs.divergences import Divergences
 from brainkin.results.stored import Stored
@@ -31,9 +30,9 @@ def write_measures(stored: Stored, path: Path) -> None:
     columns["stripped_here"] = [int(scan.was_stripped) for scan in scans]
     columns["sides_mended"] = [int(scan.sides_mended) for scan in scans]
     if plan.maps_brains:
-        columns["template_correlation"] = BrainMaps.load(plan.layout.measurements("maps")).of(ids).fits
+        columns["template_correlation"] = stored.measurements("maps").of(ids).fits
     if plan.registers_pairs:
-        columns["registered_dice"] = Divergences.load(plan.layout.measurements("divergences")).of(ids).median_dice
+        columns["registered_dice"] = Divergences.load(stored.files["divergences"]).of(ids).median_dice
     for method in study.methods if study else ():
         shares = stored.out_of_fold("mri", method).mean_shares
         columns |= {f"{method}_share_{name}": own for name, own in zip(design.class_names, shares.T, strict=True)}

@@ -17,7 +17,7 @@ from brainkin.studies.study import RANKED, Study, uses_maps
 from brainkin.studies.workload import Workload
 
 PERMUTATIONS_PER_BATCH = 20
-START_UP_SECONDS = 2  # Below this, a second job of folds would spend as long on its imports as it saves.
+START_UP_SECONDS = 6  # Below this, a second job of folds would spend as long on its imports as it saves.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,10 +32,26 @@ class Plan:
     n_scans: int
     scan_batches: int
     atlas_batches: int
+    table_features: list[str]  # the feature sets that the tables give
+    renewal: int = 0  # rises whenever the folder's results have to be written again
 
     @cached_property
     def layout(self) -> Layout:
         return Layout(Path(self.settings.output), self.keys)
+
+    @property
+    def roster(self) -> Path:
+        """Its name is new at each renewal, so Snakemake finds it missing, and redoes every rule that takes it."""
+        return self.layout.roster(self.renewal)
+
+    @property
+    def experiments(self) -> list[tuple[str, str, str]]:
+        """The study, method and subset of each result that every run reports."""
+        return [
+            (name, method, subset)
+            for name, study in self.studies.items()
+            for method, subset in itertools.product(study.methods, study.subset_wildcards)
+        ]
 
     @property
     def workload(self) -> Workload:
@@ -59,7 +75,7 @@ class Plan:
 
     def fold_files(self, study: str, method: str, subset: str = ALL) -> list[Path]:
         record, size = self.studies[study], self.settings.folds_per_job
-        total = record.n_fits + len(record.sites_left_out) * (subset == ALL)
+        total = record.n_fits + (len(record.sites_left_out) + (method == record.methods[0])) * (subset == ALL)
         seconds = record.fold_seconds(method)  # Also refuses an unknown name.
         if size == "auto":
             size = math.ceil(total / job_count(total, seconds, START_UP_SECONDS))
@@ -74,8 +90,9 @@ class Plan:
     def model_needs(self, study: str) -> list[str]:
         return [*self.studies[study].lead.needs, *["covariates"] * self.studies[study].is_adjusted]
 
-    def measurement_files(self, study: str, method: str) -> list[Path]:
-        return list(map(self.layout.measurements, self.studies[study].needs(method)))
+    @property
+    def model_feature_sets(self) -> list[str]:
+        return list(dict.fromkeys(name for study in self.studies for name in self.model_needs(study)))
 
 
 @dataclass(frozen=True)
@@ -93,6 +110,10 @@ class Roster:
 class ScanList:
     scans: list[list[Source]]  # by batch
     atlases: list[list[Source]]
+
+    @property
+    def ids(self) -> list[str]:
+        return [source.id for batch in self.scans for source in batch]
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 import shutil
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -12,30 +12,43 @@ from brainkin.results.manifest import MadeFile, Manifest
 
 
 @contextmanager
-def publishing(layout: Layout, step: str = RESULTS, marker: Path | None = None) -> Iterator[Layout]:
-    """Yield an empty results folder, whose files move into the real one if the block succeeds.
+def publishing(layout: Layout, step: str = RESULTS) -> Iterator[Callable[[str | Path], Path]]:
+    """Yield a function that says where to write a file or a folder. They all move into place if the block succeeds.
 
     The first results of a run clear away all that is out of date, so old and new never stand side by side, and a run
-    that fails earlier loses nothing. `marker` is the job's declared output, if it also writes undeclared ones.
+    that fails earlier loses nothing.
     """
     layout.work(step).mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix="unpublished-", dir=layout.work(step)) as folder:
-        yield Layout(Path(folder))
-        staged = {layout.root / path.relative_to(folder): path for path in Path(folder).rglob("*") if path.is_file()}
-        if not staged:
-            return
-        with Manifest.held(layout) as manifest:
-            if problems := manifest.in_the_way(list(staged)):
-                raise InputError(*problems)
-            if step == RESULTS:
-                manifest.remove_outdated()
-            for path in staged:
-                manifest.remove(path)
-            # Listed before they arrive, with the marker last, so that a job killed at any point leaves no stray file.
-            for path, source in staged.items():
-                made = MadeFile.of(source, layout.keys[step], manifest.name(marker) if marker else None)
-                manifest.contents.files[manifest.name(path)] = made
-            manifest.save()
-            for path in sorted(staged, key=lambda path: path == marker):
-                path.parent.mkdir(parents=True, exist_ok=True)
-                shutil.move(staged[path], path)
+        drafts: dict[Path, Path] = {}
+
+        def staged(path: str | Path) -> Path:
+            return drafts.setdefault(Path(path), Path(folder, f"{len(drafts)}-{Path(path).name}"))
+
+        yield staged
+        written = {
+            path / file.relative_to(draft): file
+            for path, draft in drafts.items()
+            for file in (draft, *draft.rglob("*"))
+            if file.is_file()
+        }
+        if written:
+            with Manifest.held(layout) as manifest:
+                _move_in(written, manifest, step)
+
+
+def _move_in(written: dict[Path, Path], manifest: Manifest, step: str) -> None:
+    # A workflow that imports this one may send an output anywhere, and then looks after it itself.
+    listed = [path for path in written if path.is_relative_to(manifest.layout.root)]
+    if problems := manifest.in_the_way(listed):
+        raise InputError(*problems)
+    if step == RESULTS:
+        manifest.remove_outdated()
+    # Listed before they arrive, so that a job killed at any point leaves no stray file.
+    for path in listed:
+        manifest.remove(path)
+        manifest.contents.files[manifest.name(path)] = MadeFile.of(written[path], manifest.layout.keys[step])
+    manifest.save()
+    for path, draft in written.items():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        shutil.move(draft, path)

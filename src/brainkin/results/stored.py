@@ -1,20 +1,19 @@
 """Read back what a run has frozen, and what its jobs have stored."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
+from brainkin import paths
 from brainkin.evaluation.design import BY_SITE, Design
 from brainkin.evaluation.out_of_fold import FoldResult, OutOfFold
 from brainkin.evaluation.ranking import Ranking
 from brainkin.evaluation.summary import ALL, Summary
-from brainkin.features.measurements import Measurements
-from brainkin.features.panel import Panel
 from brainkin.features.registry import feature_sets
-from brainkin.files import read_record
+from brainkin.files import read_json, read_record
 from brainkin.methods.classifier import Experiment
 from brainkin.mri.preparation.records import ScanIndex
-from brainkin.paths import Layout
 from brainkin.results.plan import Plan, Roster
 
 if TYPE_CHECKING:
@@ -23,55 +22,61 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Stored:
-    plan: Plan
+    files: Mapping[str, Any]  # a rule's inputs by name, so a job can read only what its rule declares
 
-    @property
-    def layout(self) -> Layout:
-        return self.plan.layout
+    @cached_property
+    def plan(self) -> Plan:
+        return read_record(self.files["plan"], Plan)
 
     @cached_property
     def roster(self) -> Roster:
-        return read_record(self.layout.roster, Roster)
+        return read_record(self.files["roster"], Roster)
 
     def design(self, study: str) -> Design:
-        return Design.load(self.layout.design(study))
+        return Design.load(self.files[paths.design_step(study)])
 
     @cached_property
     def scan_index(self) -> ScanIndex:
-        return read_record(self.layout.prepared_scans, ScanIndex)
+        return read_record(self.files["scans"], ScanIndex)
 
     @cached_property
     def prepared_scans(self) -> PreparedScans:
-        from brainkin.mri.preparation.cache import PreparedScans, ScanCache  # Loads the image libraries.
+        from brainkin.mri.preparation.cache import PreparedScans  # Loads the image libraries.
 
-        cache = ScanCache(self.plan.settings.mri_section.preparation, self.layout.scan_cache, self.scan_index.atlases)
-        return PreparedScans(cache, self.scan_index.scans)
+        preparation = self.plan.settings.mri_section.preparation
+        return PreparedScans.load(self.files["scans"], preparation, self.plan.layout.scan_cache)
 
-    def measurements(self, feature_set: str) -> Measurements:
-        return feature_sets()[feature_set].form.load(self.layout.measurements(feature_set))
+    def measurements(self, feature_set: str) -> Any:
+        return feature_sets()[feature_set].form.load(self.files[feature_set])
 
-    def experiment(self, study: str, method: str, subset: str = ALL) -> tuple[Experiment, Design]:
-        design, record = self.design(study), self.plan.studies[study]
-        measurements = {name: self.measurements(name).of(design.ids) for name in record.needs(method)}
-        return record.experiment(self.plan.settings, method, subset, measurements), design
-
-    def baseline_panel(self, study: str) -> Panel | None:
-        record = self.plan.studies[study]
-        if not record.baseline:
-            return None
-        return Panel.load(self.layout.measurements(record.method(record.baseline).needs[0])).of(self.design(study).ids)
+    def experiment(self, study: str, method: str) -> tuple[Experiment, Design]:
+        design, recipe = self.design(study), self.plan.studies[study].recipe(self.plan.settings, method)
+        return recipe.experiment(self.files, design.ids), design
 
     def out_of_fold(self, study: str, method: str, subset: str = ALL) -> OutOfFold:
+        folds = self._folds(study, method, subset)
+        by_site = [fold for fold in folds if fold.repeat == BY_SITE and fold.rows]
+        return OutOfFold(self.design(study), [fold for fold in folds if fold.repeat >= 0], by_site)
+
+    def final_choice(self, study: str) -> Any:
+        """Of the first method, on all of the study's people, as JSON holds it."""
+        last = self.files[paths.folds_name(study, self.plan.studies[study].methods[0], ALL)][-1]
+        return read_json(last)[-1]["choice"]
+
+    def _folds(self, study: str, method: str, subset: str) -> list[FoldResult]:
         choice_type = self.plan.studies[study].method(method).build(self.plan.settings).choice_type
         kind = list[FoldResult[choice_type]]  # type: ignore[valid-type]
-        folds = [fold for path in self.plan.fold_files(study, method, subset) for fold in read_record(path, kind)]
-        by_site = [fold for fold in folds if fold.repeat == BY_SITE and fold.rows]
-        return OutOfFold(self.design(study), [fold for fold in folds if fold.repeat != BY_SITE], by_site)
+        return [
+            fold for path in self.files[paths.folds_name(study, method, subset)] for fold in read_record(path, kind)
+        ]
+
+    def null_scores(self, study: str, method: str) -> list[float]:
+        return [score for path in self.files[paths.nulls_name(study, method)] for score in read_json(path)]
 
     @cached_property
     def ranking(self) -> Ranking:
-        return read_record(self.layout.ranking, Ranking)
+        return read_record(self.files["ranking"], Ranking)
 
     @cached_property
     def summary(self) -> Summary:
-        return read_record(self.layout.summary, Summary)
+        return read_record(self.files["summary"], Summary)

@@ -10,22 +10,27 @@ from brainkin.files import write_tsv
 from brainkin.mri.images.loading import read_labels, read_volume
 from brainkin.mri.images.volume import Volume
 from brainkin.mri.sources import find_atlases
-from brainkin.schemes import STRUCTURES, Scheme
+from brainkin.parallel import each
+from brainkin.schemes import SCHEMES, STRUCTURES, Scheme
 from brainkin.simulate import anatomy
 from brainkin.simulate.people import SimulatedPerson, simulate_people
 from brainkin.simulate.scans import Effect, plant, vary
 
 
-def write_batch(settings: Simulate, scheme: Scheme, seed: int, folder: Path, batch: int, n_batches: int) -> None:
-    """Write every `n_batches`-th scan. A scan depends on the seed and its number, not on the batching."""
+def write_cohort(settings: Simulate, scheme: Scheme, seed: int, folder: Path, cores: int) -> None:
+    """A scan depends on the seed and its number alone."""
     columns, people = simulate_people(settings, seed)
-    if batch == 0:
-        write_tsv(folder / "participants.tsv", list(columns), zip(*columns.values(), strict=True))
-    for person in people[batch::n_batches]:
-        scan = simulated_scan(settings, scheme, seed, person)
-        row = columns["participant_id"].index(person.id)
-        for volume, column in zip(scan, ("t1w", "labels"), strict=True):
-            volume.save(folder / columns[column][row])
+    write_tsv(folder / "participants.tsv", list(columns), zip(*columns.values(), strict=True))
+    files = dict(zip(columns["participant_id"], zip(columns["t1w"], columns["labels"], strict=True), strict=True))
+
+    def write(person_and_files: tuple[SimulatedPerson, tuple[str, str]]) -> None:
+        person, names = person_and_files
+        for volume, name in zip(
+            simulated_scan(settings, scheme or SCHEMES["freesurfer"], seed, person), names, strict=True
+        ):
+            volume.save(folder / name)
+
+    each("Scans simulated", write, [(person, files[person.id]) for person in people], cores)
 
 
 def simulated_scan(settings: Simulate, scheme: Scheme, seed: int, person: SimulatedPerson) -> tuple[Volume, Volume]:

@@ -7,14 +7,13 @@ import numpy as np
 from brainkin.config.settings import Settings
 from brainkin.evaluation.clinical import Outcome
 from brainkin.evaluation.design import Design
+from brainkin.evaluation.headline import Question
 from brainkin.evaluation.summary import ALL
-from brainkin.features.measurements import Measurements
-from brainkin.features.panel import Panel
 from brainkin.features.registry import feature_sets
-from brainkin.methods.classifier import Experiment
 from brainkin.methods.method import Method
 from brainkin.methods.registry import find_method
 from brainkin.paths import slug
+from brainkin.studies.recipe import Recipe
 from brainkin.studies.subsets import resolve_subset
 from brainkin.wording import listed
 
@@ -81,20 +80,20 @@ class Study:
     def subset_wildcards(self) -> list[str]:
         return [ALL, *map(slug, self.subsets)]
 
-    def experiment(
-        self, settings: Settings, method: str, subset: str, measurements: dict[str, Measurements]
-    ) -> Experiment:
-        """`measurements` are by feature set, and `subset` is a wildcard."""
+    def recipe(self, settings: Settings, method: str, subset: str = ALL) -> Recipe:
+        """`subset` is a wildcard."""
         record, pool = self.method(method), resolve_subset(subset, self.pools, self.features)
-        chosen, narrowed = [self.features[at] for at in pool.features], []
-        for name in record.needs:
-            feature_set, values = feature_sets()[name], measurements[name]
-            if subset != ALL and feature_set.subsets_section == self.section:
-                values = values.only([at for at, own in enumerate(values.names) if feature_set.is_chosen(own, chosen)])
-            narrowed.append(values)
-        covariates = measurements["covariates"] if self.is_adjusted and record.is_adjusted else None
-        assert isinstance(covariates, Panel | None)
-        return Experiment(record.build(settings), narrowed, pool.search, covariates)
+        is_headline = (method, subset) == (self.methods[0], ALL)
+        return Recipe(
+            classifier=record.build(settings),
+            needs=record.needs,
+            narrowed=[name for name in record.needs if feature_sets()[name].subsets_section == self.section],
+            chosen=None if subset == ALL else [self.features[at] for at in pool.features],
+            search=pool.search,
+            is_adjusted=self.is_adjusted and record.is_adjusted,
+            question=Question(self.positive, settings.clinical.aim) if is_headline else None,
+            baseline=self.method(self.baseline).needs[0] if self.baseline and record.is_adjusted else None,
+        )
 
 
 def outcome_of(method: Method, settings: Settings, training: Design, positive: list[int]) -> Outcome:

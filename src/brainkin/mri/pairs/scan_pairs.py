@@ -9,8 +9,8 @@ import numpy as np
 
 from brainkin.batching import job_count
 from brainkin.config.settings import Registration
-from brainkin.errors import InputError, Problems
-from brainkin.files import digest, is_full_disk
+from brainkin.errors import InputError, Problems, is_full_disk
+from brainkin.files import digest
 from brainkin.mri import costs
 from brainkin.mri.pairs import FIELDS_VERSION, algorithms
 from brainkin.mri.pairs.routes import TILE, DirectRoute, Route

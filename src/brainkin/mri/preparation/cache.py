@@ -10,7 +10,7 @@ import numpy as np
 
 from brainkin.config.settings import Preparation
 from brainkin.errors import DamagedFile, InputError, Problems
-from brainkin.files import digest, file_digest
+from brainkin.files import digest, file_digest, read_record
 from brainkin.mri import preparation, segmentation
 from brainkin.mri.images import prepared
 from brainkin.mri.images.loading import save_like
@@ -19,7 +19,7 @@ from brainkin.mri.images.structures import Structures
 from brainkin.mri.preparation import pose, resampling
 from brainkin.mri.preparation.checking import CheckedScan, check_fit, check_structures, read_checked
 from brainkin.mri.preparation.labelling import make_labels
-from brainkin.mri.preparation.records import CachedScan
+from brainkin.mri.preparation.records import CachedScan, ScanIndex
 from brainkin.mri.preparation.refusals import Pictures
 from brainkin.mri.preparation.whole_brain import whole_brain
 from brainkin.mri.sources import Source
@@ -189,6 +189,11 @@ class PreparedScans:
 
     cache: ScanCache
     scans: list[CachedScan]
+
+    @classmethod
+    def load(cls, index: Path, settings: Preparation, folder: Path) -> PreparedScans:
+        listed = read_record(index, ScanIndex)
+        return cls(ScanCache(settings, folder, listed.atlases), listed.scans)
 
     @property
     def ids(self) -> list[str]:

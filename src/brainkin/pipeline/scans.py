@@ -1,0 +1,48 @@
+"""What the jobs on scans share."""
+
+import uuid
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from brainkin.batching import job_count
+from brainkin.errors import Problems
+from brainkin.files import read_record
+from brainkin.mri.preparation.records import CachedScan
+from brainkin.mri.preparation.refusals import Pictures
+from brainkin.paths import SCANS, Layout
+from brainkin.progress import duration, log
+from brainkin.results.plan import Batches, PairBatches
+from brainkin.results.publishing import publishing
+from brainkin.schemes import Scheme
+
+if TYPE_CHECKING:
+    from brainkin.mri.pairs.scan_pairs import Pairs
+
+
+def listed_scans(batches: Iterable[str]) -> list[CachedScan]:
+    return [scan for batch in batches for scan in read_record(batch, list[CachedScan])]
+
+
+@contextmanager
+def refusing(layout: Layout, scheme: Scheme) -> Iterator[tuple[Problems, Pictures]]:
+    """The problems are raised at the end, once the pictures of the refused scans are in the results."""
+    problems = Problems()
+    with publishing(layout, SCANS) as staged:
+        yield problems, Pictures(scheme, staged(layout.refused), layout.refused.absolute())
+    problems.raise_any()
+
+
+def share_out(pairs: Pairs, n_unmapped: int, n_missing: int) -> PairBatches:
+    each = pairs.seconds_each("direct")
+    to_template = Batches(job_count(n_unmapped, each), n_unmapped * each)
+    compare = Batches(pairs.batch_count(n_missing), n_missing * pairs.seconds_each(pairs.registration.route))
+    message = "To do: %d registrations to the template and %d pairs in %d jobs, about %s of CPU time."
+    log.info(
+        message,
+        n_unmapped,
+        n_missing,
+        to_template.count + compare.count,
+        duration(to_template.seconds + compare.seconds),
+    )
+    return PairBatches(uuid.uuid4().hex[:8], to_template, compare)

@@ -1,0 +1,17 @@
+"""Run one batch of folds of one method, on one subset of the features."""
+
+from snakemake.iocontainers import Snakemake
+
+from brainkin.evaluation.cross_validation import run_fold
+from brainkin.evaluation.design import Design
+from brainkin.files import write_json
+from brainkin.pipeline.jobs import job
+
+snakemake: Snakemake
+
+with job(snakemake.log[0]):
+    design, recipe = Design.load(snakemake.input.design), snakemake.params.recipe
+    experiment = recipe.experiment(snakemake.input, design.ids)
+    question, folds = recipe.asked(snakemake.input, design.ids), design.numbered_folds()
+    batch = [folds[number] for number in snakemake.params.folds]
+    write_json(snakemake.output[0], [run_fold(experiment, design, repeat, fold, question) for repeat, fold in batch])

@@ -1,0 +1,18 @@
+"""Write the model's folder."""
+
+from pathlib import Path
+
+from snakemake.iocontainers import Snakemake
+
+from brainkin.model.saving import save_model
+from brainkin.paths import ModelLayout
+from brainkin.pipeline.jobs import job
+from brainkin.results.publishing import publishing
+from brainkin.results.stored import Stored
+
+snakemake: Snakemake
+
+with job(snakemake.log[0]):
+    stored = Stored(dict(snakemake.input.items()))
+    with publishing(stored.plan.layout) as staged:
+        save_model(stored, ModelLayout(staged(Path(snakemake.output.description).parent)))

@@ -1,0 +1,19 @@
+"""Put one batch of scans in the cache, and list them. A faulty scan fails the job, but only once the others are in."""
+
+from snakemake.iocontainers import Snakemake
+
+from brainkin.files import read_record, write_json
+from brainkin.mri.preparation.cache import ScanCache
+from brainkin.pipeline.jobs import job
+from brainkin.pipeline.scans import listed_scans, refusing
+from brainkin.results.plan import ScanList
+
+snakemake: Snakemake
+
+with job(snakemake.log[0]):
+    params = snakemake.params
+    sources = read_record(snakemake.input.sources, ScanList).scans[int(snakemake.wildcards.batch)]
+    cache = ScanCache(params.preparation, params.cache, listed_scans(snakemake.input.atlases), params.keeps_brains)
+    with refusing(params.layout, params.preparation.scheme) as (problems, pictures):
+        scans = cache.add_all(sources, problems, pictures=pictures)
+    write_json(snakemake.output[0], scans)

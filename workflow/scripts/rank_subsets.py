@@ -1,0 +1,18 @@
+"""Rank the subsets of biomarkers on all of a study's people."""
+
+from snakemake.iocontainers import Snakemake
+
+from brainkin.evaluation.cross_validation import everyone
+from brainkin.evaluation.design import Design
+from brainkin.evaluation.ranking import rank_subsets
+from brainkin.files import write_json
+from brainkin.pipeline.jobs import job
+
+snakemake: Snakemake
+
+with job(snakemake.log[0]):
+    design, recipe = Design.load(snakemake.input.design), snakemake.params.recipe
+    experiment = recipe.experiment(snakemake.input, design.ids)
+    fold = everyone(experiment, design)
+    learner, features = experiment.classifier.learner(fold), fold.panel.features.rows(fold.train)
+    write_json(snakemake.output[0], rank_subsets(learner, features, fold.training, fold.panel.names))

@@ -1,0 +1,25 @@
+"""Write the tables and the two reports, and keep their first lines for the terminal."""
+
+from pathlib import Path
+
+from snakemake.iocontainers import Snakemake
+
+from brainkin.files import write_text
+from brainkin.pipeline.jobs import job
+from brainkin.report.catalogue import exhibits
+from brainkin.report.page import ReportFiles
+from brainkin.report.study_report import write_report
+from brainkin.results.publishing import publishing
+from brainkin.results.stored import Stored
+
+snakemake: Snakemake
+
+with job(snakemake.log[0]):
+    stored, output = Stored(dict(snakemake.input.items())), snakemake.output
+    with publishing(stored.plan.layout) as staged:
+        files = {
+            own.name: list(map(staged, output[own.name]) if own.is_table else map(Path, snakemake.input[own.name]))
+            for own in exhibits(stored.plan)
+        }
+        first_lines = write_report(stored, ReportFiles(staged(output.report), staged(output.shareable), files))
+    write_text(output.first_lines, "\n".join(first_lines))
