@@ -11,11 +11,11 @@ import nibabel as nib
 import numpy as np
 from joblib import Parallel, delayed
 
-from brainkin import papers
 from brainkin.config.settings import Simulate
 from brainkin.files import write_tsv
 from brainkin.mri.images.grid import template_crop
 from brainkin.mri.images.volume import Volume
+from brainkin.papers import published
 from brainkin.schemes import SCHEMES
 from brainkin.simulate.anatomy import labelled_template
 from brainkin.simulate.cohort import write_batch
@@ -24,7 +24,7 @@ from brainkin.simulate.scans import vary
 
 CROPS = {"align": "centre", "voxel_size": 3}
 FILES = {"t1w": "mri/norm.mgz", "labels": "mri/aseg.mgz"}  # as FreeSurfer leaves them
-BIOMARKERS = list(papers.BIOMARKERS)
+BIOMARKERS = list(published.BIOMARKERS)
 
 
 def crops(n_scans: int, rows_per_class: tuple[int, int, int] = (1, 1, 1), seed: int = 0) -> Path:
@@ -67,7 +67,7 @@ def proteome(people: int, features: int) -> Path:
     """Pure noise on a logarithmic scale, as Olink gives it: with long tails, and 2% of the values missing."""
     if not (table := common.CACHE / f"proteome-{people}-{features}.csv").exists():
         rng = np.random.default_rng(0)
-        classes, noise = rng.choice(papers.CLASSES, people), rng.standard_t(4, (people, features))
+        classes, noise = rng.choice(published.CLASSES, people), rng.standard_t(4, (people, features))
         values = (rng.uniform(-1, 10, features) + rng.uniform(0.2, 1, features) * noise).round(4)
         values[rng.random(values.shape) < 0.02] = np.nan
         with table.open("w", newline="") as file:

@@ -12,15 +12,14 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.preprocessing import MaxAbsScaler
 
-from brainkin import papers
 from brainkin.evaluation.cross_validation import cross_validate, everyone, run_fold
 from brainkin.evaluation.design import Design
-from brainkin.evaluation.ranking import rank_subsets
-from brainkin.learning import search
-from brainkin.learning.choices import Selection
 from brainkin.learning.folds import validation_splits
-from brainkin.learning.smote_knn import Validation
 from brainkin.methods.classifier import Experiment
+from brainkin.papers import published, search
+from brainkin.papers.biomarkers.ranking import rank_subsets
+from brainkin.papers.biomarkers.smote_knn import Validation
+from brainkin.papers.mri.selection import Selection
 from brainkin.studies.checking import read_inputs
 
 GRID_SEARCH_SAMPLE = 10
@@ -28,7 +27,7 @@ GRID_SEARCH_SAMPLE = 10
 
 def table_1(times: int = 1, **section: object) -> dict:
     simulate = {"scans_per_class": 0, "rows_per_class": [times * n for n in (156, 401, 102)]}
-    return {"simulate": simulate, "biomarkers": {"features": list(papers.BIOMARKERS), **section}}
+    return {"simulate": simulate, "biomarkers": {"features": list(published.BIOMARKERS), **section}}
 
 
 def biomarker_experiment(method: str, config: dict) -> tuple[Experiment, Design]:
@@ -95,7 +94,7 @@ def ten_times_the_rows() -> None:
     for method, count in (("smote_knn", 3), ("auto", 8)):
         rows.append([method])
         for times in (1, 10):
-            built = biomarker_experiment(method, table_1(times, features=list(papers.BIOMARKERS[:count])))
+            built = biomarker_experiment(method, table_1(times, features=list(published.BIOMARKERS[:count])))
             rows[-1].append(common.cpu_seconds(lambda built=built: run_fold(*built, 0, 0))[0])
         rows[-1].append(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024)
     common.print_table(["One fold", "659 rows, CPU s", "6,590 rows, CPU s", "Peak MB"], rows)

@@ -4,7 +4,6 @@ from helpers import design_of
 from scipy.stats import binomtest
 from sklearn import metrics as reference
 
-from brainkin import papers
 from brainkin.config.settings import Settings
 from brainkin.evaluation import permutations, uncertainty
 from brainkin.evaluation.cross_validation import cross_validate
@@ -17,15 +16,6 @@ from brainkin.methods.registry import find_method
 
 def outcome_of(design, predicted):
     return OutOfFold(design, [FoldResult(0, 0, list(range(len(predicted))), Votes(predicted, np.eye(3)[predicted]))])
-
-
-def test_published_confusion_matrices_give_the_published_rates():
-    assert [np.trace(papers.MRI_CONFUSIONS[name]) for name in ("itml", "diffusion_maps", "sso")] == [60, 94, 107]
-    rates = [
-        metrics.two_class_rate(np.array(papers.MRI_CONFUSIONS["sso"]), *classes)
-        for classes in ((0, 2, 0), (0, 2, 2), (0, 1, 1))
-    ]
-    assert rates == [0.9625, 0.975, 0.9125]
 
 
 def test_metrics_match_scikit_learn():

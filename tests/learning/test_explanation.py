@@ -10,9 +10,9 @@ from brainkin.config.settings import Settings
 from brainkin.evaluation.cross_validation import run_fold
 from brainkin.features.panel import Panel
 from brainkin.learning.explanation import Explanation, by_pulls, by_votes
-from brainkin.learning.pairwise import KnnVote
 from brainkin.methods.classifier import Experiment
 from brainkin.methods.registry import find_method
+from brainkin.papers.mri.selection import KnnVote
 
 
 def test_the_first_ten_are_named_even_when_they_disagree():

@@ -8,12 +8,12 @@ from scipy import stats
 from brainkin.config.settings import Settings
 from brainkin.evaluation.cross_validation import cross_validate, run_fold
 from brainkin.features.panel import Panel
-from brainkin.learning import search
 from brainkin.learning.discriminant import RIDGE, Scatter
 from brainkin.learning.scaling import normal_scores
 from brainkin.methods.classifier import Experiment
 from brainkin.methods.registry import methods_of
-from brainkin.methods.smote_knn import SampledKnn
+from brainkin.papers import search
+from brainkin.papers.biomarkers.methods import SampledKnn
 
 every_method = pytest.mark.parametrize("method", methods_of("biomarkers"))
 

@@ -1,4 +1,4 @@
-from brainkin.studies.study import RANKED
+from brainkin.papers.biomarkers.methods import RANKED
 
 
 rule rank_subsets:

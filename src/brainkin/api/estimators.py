@@ -9,8 +9,8 @@ from brainkin.api.base import Estimator, Seed, numbered
 from brainkin.config.settings import Sampling
 from brainkin.features.measurements import Measurements
 from brainkin.features.pairwise import Pairwise
-from brainkin.methods.smote_knn import SampledKnn
-from brainkin.methods.sso import STEPS, Sso
+from brainkin.papers.biomarkers.methods import SampledKnn
+from brainkin.papers.mri.classifiers import STEPS, Sso
 
 
 class _Selecting(Estimator):

@@ -14,8 +14,7 @@ from brainkin.discovery import fitting
 from brainkin.discovery.participants import HEADINGS, usual_roles
 from brainkin.errors import InputError, Problems
 from brainkin.features.encoding import read_panel
-from brainkin.learning.folds import LEAST_TO_VALIDATE, fewest_in_training
-from brainkin.methods.smote_knn import LEAST_FOR_SMOTE
+from brainkin.learning.folds import LEAST_FOR_SMOTE, LEAST_TO_VALIDATE, fewest_in_training
 from brainkin.progress import log
 from brainkin.studies.checking import read_inputs
 from brainkin.studies.leaks import find_leaks

@@ -11,7 +11,6 @@ from brainkin.config.settings import Registration, Settings
 from brainkin.features.feature_set import NewScans, ScanFeatures
 from brainkin.features.pairwise import Pairwise
 from brainkin.mri import pairs
-from brainkin.papers import MRI_PAPER
 from brainkin.paths import Layout, ModelLayout
 from brainkin.wording import listed_structures
 
@@ -19,6 +18,10 @@ if TYPE_CHECKING:
     from brainkin.mri.pairs.scan_pairs import Pairs
     from brainkin.mri.preparation.cache import PreparedScans
 
+MRI_PAPER = {
+    "Iglesias et al. 2011": "Iglesias JE, Jiang J, Liu CY, Tu Z. Classification of Alzheimer's disease using a "
+    "self-smoothing operator. MICCAI 2011."
+}
 SYN = {
     "Avants et al. 2008": "Avants BB, Epstein CL, Grossman M, Gee JC. Symmetric diffeomorphic image registration "
     "with cross-correlation. Medical Image Analysis 2008; 12(1): 26–41."

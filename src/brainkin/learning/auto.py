@@ -12,14 +12,13 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from brainkin.learning.choices import Member, Setting
-from brainkin.learning.data import Features, Prediction, Training
+from brainkin.learning.data import Features, Prediction, Training, inverse_class_sizes
 from brainkin.learning.discriminant import Scatter
 from brainkin.learning.explanation import NAMED, by_votes
 from brainkin.learning.folds import validation_splits
 from brainkin.learning.neighbours import Neighbourhood
 from brainkin.learning.sampling import Sample, nearest_real_rows, resample
 from brainkin.learning.scaling import median_imputer, normal_scores, z_scores
-from brainkin.learning.vote import inverse_class_sizes
 
 SCALINGS = {"z-scores": z_scores, "normal scores": normal_scores}
 SAMPLINGS = ("none", "smote")  # With "none", votes are weighted by inverse class size.

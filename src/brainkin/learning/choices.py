@@ -9,23 +9,6 @@ class NoChoice:
 
 
 @dataclass(frozen=True)
-class Selection:
-    """A pairwise method's features and its diffusion step, with the leave-one-out scores that chose them."""
-
-    features: list[str]
-    parameter: float
-    training_score: float
-    score_by_size: dict[int, float]
-    score_by_parameter: dict[float, float]
-
-
-@dataclass(frozen=True)
-class SubsetAndK:
-    features: list[str]
-    k: int
-
-
-@dataclass(frozen=True)
 class Setting:
     scaling: str
     sampling: str

@@ -81,3 +81,9 @@ def positions(wanted: np.ndarray, ids: np.ndarray) -> np.ndarray:
     """Where each wanted id is. Rows are always paired by id, never by position."""
     where = {name: at for at, name in enumerate(ids.tolist())}
     return np.array([where[name] for name in wanted.tolist()], int)
+
+
+def inverse_class_sizes(classes: np.ndarray, n_classes: int) -> np.ndarray:
+    """Weights under which every class present sums to the same total, and all of them to one."""
+    sizes = np.bincount(classes, minlength=n_classes)
+    return np.divide(1, sizes * np.count_nonzero(sizes), out=np.zeros(n_classes), where=sizes > 0)

@@ -6,6 +6,7 @@ import numpy as np
 
 VALIDATION_FOLDS = 5
 LEAST_TO_VALIDATE = 3  # people of each class
+LEAST_FOR_SMOTE = 10  # Eight rows for seven neighbours, after the inner split has taken its fifth.
 
 
 def strata(people: np.ndarray, classes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

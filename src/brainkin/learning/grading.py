@@ -14,11 +14,10 @@ from scipy.special import softmax
 
 from brainkin.learning.adjustment import Adjustment
 from brainkin.learning.choices import Grading
-from brainkin.learning.data import Prediction, Training
+from brainkin.learning.data import Prediction, Training, inverse_class_sizes
 from brainkin.learning.explanation import by_pulls
 from brainkin.learning.folds import validation_splits
 from brainkin.learning.resemblance import Patches
-from brainkin.learning.vote import inverse_class_sizes
 
 # Past this, a sample stands for the training rows, so that time and memory grow only with the rows to classify.
 LIBRARY_ROWS = 1_000

@@ -37,13 +37,6 @@ def auc(scores: np.ndarray, is_positive: np.ndarray) -> float:
     return float(below.mean() / (2 * len(negatives)))
 
 
-def two_class_rate(confusion: np.ndarray, first: int, second: int, third_counts_as: int) -> float:
-    """Accuracy on two of three classes, when a prediction of the third is relabelled (the MRI paper's section 4.2)."""
-    third = 3 - first - second
-    right = confusion[first, first] + confusion[second, second] + confusion[third_counts_as, third]
-    return float(right / confusion[[first, second]].sum())
-
-
 def binomial_tail(n: int, share: float, chance: float) -> float:
     """Chernoff's bound on the chance of at least this share of n."""
     if share <= chance:

@@ -32,14 +32,6 @@ class Neighbourhood:
             distances[rows], ranked[rows] = _by_tree(points[rows], sample, count)
         return cls(sample, ranked, distances)
 
-    @classmethod
-    def left_out(cls, sample: Sample, largest_k: int) -> Neighbourhood:
-        """Each of the sample's own points, without itself."""
-        found = cls.of(sample.points, sample, largest_k + 1)
-        is_other = found.ranked != np.arange(len(found.ranked))[:, None]
-        is_other[is_other.all(axis=1), -1] = False  # Its copies have crowded it out.
-        return cls(sample, *(part[is_other].reshape(len(part), -1) for part in (found.ranked, found.distances)))
-
     def votes(self, ks: np.ndarray, class_weights: np.ndarray, weighted: bool) -> tuple[np.ndarray, np.ndarray]:
         """The winners as (k, row), and the class shares as (k, row, class)."""
         return _votes(self.sample.classes[self.ranked], self.distances, ks, class_weights, weighted)

@@ -83,13 +83,3 @@ def nearest_real_rows(sample: Sample) -> np.ndarray:
         real, made = (np.flatnonzero(kind & (sample.classes == number)) for kind in (is_real, ~is_real))
         rows[made] = rows[real[cKDTree(sample.points[real]).query(sample.points[made])[1]]]
     return rows
-
-
-def bhattacharyya(first: np.ndarray, second: np.ndarray) -> float:
-    """The distance between normal fits to two samples. The paper's formula lacks the second term's logarithm."""
-    covariances = [np.atleast_2d(np.cov(sample, rowvar=False)) for sample in (first, second)]
-    pooled, gap = sum(covariances) / 2, first.mean(axis=0) - second.mean(axis=0)
-    log_first, log_second, log_pooled = (np.linalg.slogdet(matrix)[1] for matrix in (*covariances, pooled))
-    if not np.isfinite(log_first + log_second):
-        return np.nan
-    return float(gap @ np.linalg.solve(pooled, gap) / 8 + (log_pooled - (log_first + log_second) / 2) / 2)

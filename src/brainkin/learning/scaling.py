@@ -14,17 +14,6 @@ def median_imputer(train: np.ndarray) -> Transform:
     return lambda rows: np.where(np.isnan(rows), medians, rows)
 
 
-def decimal_scaling(train: np.ndarray) -> Transform:
-    """Divide each column by the power of ten that brings its largest magnitude under 1.
-
-    >>> decimal_scaling(np.array([[30.0, -100.0]]))(np.array([15.0, 50.0]))
-    array([0.15, 0.05])
-    """
-    largest = np.abs(train).max(axis=0)
-    divisor = 10.0 ** (np.floor(np.log10(np.where(largest > 0, largest, 0.1))) + 1)
-    return lambda rows: rows / divisor
-
-
 def z_scores(train: np.ndarray) -> Transform:
     mean, deviation = train.mean(axis=0), np.where(np.ptp(train, axis=0) > 0, train.std(axis=0), np.inf)
     return lambda rows: (rows - mean) / deviation

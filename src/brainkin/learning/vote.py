@@ -50,9 +50,3 @@ def predict_by_vote(
     classes_by_row = np.zeros(rows.max() + 1, int)
     classes_by_row[rows] = classes
     return by_votes(winners, tallies / tallies.sum(axis=1, keepdims=True), voters, classes_by_row)
-
-
-def inverse_class_sizes(classes: np.ndarray, n_classes: int) -> np.ndarray:
-    """Weights under which every class present sums to the same total, and all of them to one."""
-    sizes = np.bincount(classes, minlength=n_classes)
-    return np.divide(1, sizes * np.count_nonzero(sizes), out=np.zeros(n_classes), where=sizes > 0)

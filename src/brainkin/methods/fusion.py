@@ -1,4 +1,4 @@
-"""The fused study: scans and biomarkers together, by `auto` and by SSO, and each part alone on the same people."""
+"""The fused study: scans and biomarkers together, by `auto`, and each part alone on the same people."""
 
 from dataclasses import dataclass, replace
 
@@ -8,7 +8,7 @@ from brainkin.config.settings import Settings
 from brainkin.features.panel import Panel
 from brainkin.learning.choices import Committee, GradedCommittee, Grading
 from brainkin.learning.data import Prediction
-from brainkin.methods import auto, grading, sso
+from brainkin.methods import auto, grading
 from brainkin.methods.classifier import NO_ROWS, Classifier
 from brainkin.methods.fold import Fold
 
@@ -57,22 +57,11 @@ def _describe_auto(settings: Settings, n_features: int) -> list[str]:
     return [*grading.describe(settings, n_features), joined, *auto.METHODS[0].describe(settings, n_features)]
 
 
-def _describe_sso(settings: Settings, n_features: int) -> list[str]:
-    distance = "For {methods}, each biomarker was one feature, whose distance was the absolute difference of z-scores."
-    return [distance, *sso.describe(settings, n_features)]
-
-
 def _grades(mri_methods: list[str]) -> bool:
     return "auto" in mri_methods
 
 
-def _registers_pairs(mri_methods: list[str]) -> bool:
-    """Beside `auto`, SSO runs only where the pairs are registered anyway."""
-    return "auto" not in mri_methods or bool(set(mri_methods) - {"auto", "volumes"})
-
-
 _AUTO = replace(auto.METHODS[0], study="fused", runs_if=_grades)
-_SSO = replace(sso.METHODS[0], study="fused", runs_if=_registers_pairs)
 
 METHODS = [
     replace(
@@ -88,14 +77,4 @@ METHODS = [
         grading.METHODS[0], study="fused", runs_if=_grades, name="auto_mri", title="MRI alone (auto)", is_baseline=True
     ),
     replace(_AUTO, name="auto_biomarkers", title="Biomarkers alone (auto)", is_baseline=True),
-    replace(_SSO, title="SSO on both parts", needs=("divergences", "biomarkers"), describe=_describe_sso),
-    replace(_SSO, name="mri_alone", title="MRI alone (SSO)", is_baseline=True),
-    replace(
-        _SSO,
-        name="biomarkers_alone",
-        title="Biomarkers alone (SSO)",
-        needs=("biomarkers",),
-        describe=_describe_sso,
-        is_baseline=True,
-    ),
 ]

@@ -11,6 +11,15 @@ from brainkin.methods.classifier import Classifier
 
 
 @dataclass(frozen=True, kw_only=True)
+class Ablation:
+    """Another method that lacks one ingredient of this one. If both run, the report says whether it helped."""
+
+    method: str
+    lacks: str
+    difference: str  # what the report calls the gap between the two
+
+
+@dataclass(frozen=True, kw_only=True)
 class Method:
     study: str
     name: str
@@ -30,6 +39,10 @@ class Method:
     # The same of classifying one row without the others, as the headline method does, where that is slow.
     alone_seconds: Callable[[int], float] = lambda rows: 0
     is_baseline: bool = False  # The report's first lines compare the headline method with it.
+    part_of: str = ""  # A baseline that is one part of another method is compared only with that.
+    ablation: Ablation | None = None
+    is_pairwise: bool = False  # It holds an N×N matrix for each feature, so wide panels are beyond it.
+    ranks_subsets: bool = False  # A study that runs it also ranks the subsets of its features.
     is_adjusted: bool = True  # for the config's covariates
     # If given, the config cannot name it. It runs when this holds of the config's methods.
     runs_if: Callable[[list[str]], bool] | None = None

@@ -6,26 +6,23 @@ from importlib import import_module
 from brainkin.errors import InputError
 from brainkin.methods.method import Method
 
-# Modules of this package.
+# Modules of this package, or dotted names. Within a study, methods keep this order.
 MODULES = [
     "grading",
-    "sso",
-    "sso_published",
-    "knn",
-    "diffusion_maps",
-    "itml",
+    "fusion",
+    "brainkin.papers.mri.methods",
     "volumes",
     "auto",
-    "smote_knn",
+    "brainkin.papers.biomarkers.methods",
     "logistic",
-    "fusion",
     "baselines",
 ]
 
 
 @cache
 def all_methods() -> list[Method]:
-    return [method for module in MODULES for method in import_module(f"{__package__}.{module}").METHODS]
+    names = (name if "." in name else f"{__package__}.{name}" for name in MODULES)
+    return [method for name in names for method in import_module(name).METHODS]
 
 
 def methods_of(study: str) -> dict[str, Method]:

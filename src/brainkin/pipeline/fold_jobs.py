@@ -1,14 +1,13 @@
 """The jobs that select, tune and classify."""
 
-from brainkin.evaluation import ranking
 from brainkin.evaluation.cross_validation import choose_on_everyone, everyone, null_scores, run_fold
 from brainkin.evaluation.design import BY_SITE
 from brainkin.evaluation.headline import Question
 from brainkin.evaluation.summary import ALL
 from brainkin.files import write_json
-from brainkin.methods.smote_knn import SampledKnn
+from brainkin.papers.biomarkers import ranking
+from brainkin.papers.biomarkers.methods import RANKED, SampledKnn
 from brainkin.results.stored import Stored
-from brainkin.studies.study import RANKED
 
 
 def classify(stored: Stored, study: str, method: str, subset: str, batch: range) -> None:

@@ -17,9 +17,10 @@ from brainkin.files import digest, stamp
 from brainkin.methods.registry import methods_of
 from brainkin.mri import preparation, segmentation
 from brainkin.mri.sources import Source
+from brainkin.papers.biomarkers.methods import RANKED
 from brainkin.results.plan import Roster, ScanList
 from brainkin.studies.inputs import Inputs
-from brainkin.studies.study import RANKED, uses_maps
+from brainkin.studies.study import uses_maps
 
 KEY_LENGTH = 16
 PACKAGES = ("snakemake", "nibabel", "numpy", "scipy", "numba", "scikit-learn", "imbalanced-learn")

@@ -5,7 +5,6 @@ from collections.abc import Callable
 from typing import Any
 
 from brainkin.files import read_record
-from brainkin.methods.pairwise import PairwiseClassifier
 from brainkin.results.plan import PairBatches, Plan
 from brainkin.schemes import feature_names
 
@@ -68,7 +67,7 @@ def fold_megabytes(plan: Plan, study: str, method: str) -> float:
     rows, needs = plan.studies[study].rows, plan.studies[study].method(method).needs
     if "maps" in needs:
         return 500 + maps_megabytes(plan)
-    if not _is_pairwise(plan, study, method):
+    if not plan.studies[study].method(method).is_pairwise:
         return 500 + rows * (0.1 + len(plan.studies[study].features) / 2_000)
     # SSO holds each feature at 21 steps in float32.
     n_biomarkers = len(plan.studies["biomarkers"].features) if "biomarkers" in needs else 0
@@ -93,7 +92,3 @@ def is_small(plan: Plan) -> bool:
 
 def folds_are_quick(plan: Plan) -> bool:
     return is_small(plan) and plan.workload.folds_seconds <= QUICK_FOLDS_SECONDS
-
-
-def _is_pairwise(plan: Plan, study: str, method: str) -> bool:
-    return isinstance(plan.studies[study].method(method).build(plan.settings), PairwiseClassifier)

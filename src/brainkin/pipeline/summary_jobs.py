@@ -6,6 +6,7 @@ from typing import Any
 
 from brainkin.evaluation.summary import MethodSummary, summarise
 from brainkin.files import read_record, write_json, write_tsv
+from brainkin.papers.biomarkers.ranking import Ranking
 from brainkin.paths import Layout
 from brainkin.pipeline.keys import versions
 from brainkin.results.measures import write_measures
@@ -38,11 +39,9 @@ def write_experiment(stored: Stored, new: Layout, study: str, method: str, subse
 
 
 def write_subsets(stored: Stored, new: Layout) -> None:
-    how = "exhaustive" if stored.ranking.exhaustive else "wrapper searches"
-    rows = (
-        ["+".join(row.features), *(getattr(row, name) for name in RANKING_COLUMNS), how]
-        for row in stored.ranking.subsets
-    )
+    ranking = Ranking.load(stored.layout.ranking)
+    how = "exhaustive" if ranking.exhaustive else "wrapper searches"
+    rows = (["+".join(row.features), *(getattr(row, name) for name in RANKING_COLUMNS), how] for row in ranking.subsets)
     write_tsv(new.subsets, ["features", *RANKING_COLUMNS, "search"], rows, simulated=stored.plan.is_simulated)
 
 

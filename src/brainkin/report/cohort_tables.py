@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from brainkin.features.panel import OR
+from brainkin.methods.fold import complete_rows
 from brainkin.report import exhibit
 from brainkin.report.evidence import Evidence
 from brainkin.report.findings import Findings
@@ -81,13 +82,19 @@ def _category(values: np.ndarray, levels: list[str]) -> np.ndarray:
     return np.where(np.isnan(values[:, 0]), "", words)
 
 
+def _what_becomes_of_gaps(found: Evidence) -> str:
+    methods = list(map(found.study.method, found.study.methods))
+    dropping = [method.title for method in methods if complete_rows in method.build(found.settings).transforms]
+    return said(
+        "For each feature, n (%) of the rows.",
+        len(dropping) < len(methods) and "A missing value takes a typical value of the training people's.",
+        *(f"{title} leaves out a row that lacks a biomarker." for title in dropping),
+    )
+
+
 @exhibit.table(
     "Missing values",
-    lambda found: said(
-        "For each feature, n (%) of the rows.",
-        set(found.study.methods) - {"smote_knn"} and "A missing value takes a typical value of the training people's.",
-        "smote_knn" in found.study.methods and "SMOTE with kNN leaves out a row that lacks a biomarker.",
-    ),
+    _what_becomes_of_gaps,
     part=exhibit.ASKED,
     when=lambda study: study.name != "mri" or study.is_adjusted,
     is_folded=True,

@@ -9,8 +9,6 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from brainkin import papers
-from brainkin.cohort.classes import usual_name
 from brainkin.paths import Layout
 from brainkin.studies.study import Study
 
@@ -71,18 +69,6 @@ def runs(method: str) -> Condition:
 
 def uses(feature_set: str) -> Condition:
     return lambda study: feature_set in study.feature_sets
-
-
-def has_papers_classes(study: Study) -> bool:
-    return tuple(map(usual_name, study.class_names)) == papers.CLASSES
-
-
-def has_a_plane(study: Study) -> bool:
-    return "smote_knn" in study.methods and study.n_numbers >= 2
-
-
-def runs_the_mri_paper(study: Study) -> bool:
-    return bool({"sso", "sso_published"} & set(study.methods))
 
 
 def has_sites(study: Study) -> bool:

@@ -6,10 +6,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from brainkin.evaluation.out_of_fold import OutOfFold
-from brainkin.evaluation.ranking import Ranking
 from brainkin.features.brain_maps import BrainMaps
 from brainkin.features.panel import Panel
-from brainkin.learning.choices import Selection
 from brainkin.learning.scaling import standardised
 from brainkin.mri.images.prepared import PreparedScan
 from brainkin.mri.pairs.divergences import Divergences
@@ -42,18 +40,6 @@ class Findings(Evidence):
     def panels(self) -> list[Panel]:
         names = [name for name in ("covariates", "biomarkers") if name in self.study.feature_sets]
         return [Panel.load(self.stored.layout.measurements(name)).of(self.design.ids) for name in names]
-
-    def selections(self, method: str) -> list[Selection]:
-        """What each fold chose, if the method selects among pairwise features."""
-        return [fold.choice for fold in self.out_of_fold(method).folds if isinstance(fold.choice, Selection)]
-
-    @property
-    def ranking(self) -> Ranking:
-        return self.stored.ranking
-
-    @cached_property
-    def biomarkers(self) -> Panel:
-        return Panel.load(self.stored.layout.measurements("biomarkers")).of(self.design.ids)
 
     @cached_property
     def maps(self) -> BrainMaps:

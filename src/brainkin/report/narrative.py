@@ -4,7 +4,6 @@ import itertools
 
 import numpy as np
 
-from brainkin import papers
 from brainkin.cohort.classes import usual_name
 from brainkin.config.settings import Condition
 from brainkin.evaluation.confounds import Stratified, owed_to_age
@@ -21,7 +20,7 @@ FEW_PEOPLE = 20
 MOST_NAMED = 8
 MOST_PAIRS = 3
 # They help to define a clinical diagnosis, in ADNI and elsewhere.
-CIRCULAR = ("MMSE", "LDELTOTAL", "LIMMTOTAL", "CDRSB", "CDR", "CDGLOBAL")
+CIRCULAR = ("MMSE", "MMSCORE", "LDELTOTAL", "LIMMTOTAL", "CDRSB", "CDR", "CDGLOBAL")
 
 
 def outcome(found: Evidence) -> str:
@@ -128,13 +127,13 @@ def conclusions(found: Evidence) -> list[str]:
         sentences.append("It was not tested against chance; the permutations setting runs that test.")
     if lead.within_site and not found.class_difference(found.design.site) < SIGNIFICANCE:
         sentences.append(_within_sites(found))
-    if {"sso", "knn"} <= set(found.summary):
-        gap = found.summary["sso"].differences["knn"]
-        verdict = _by_sign(gap.interval, "Diffusion helped", "Diffusion did not clearly help", "Diffusion did harm")
-        sentences.append(f"{verdict}: SSO minus plain kNN is {_points(gap)}.")
+    for name, own in found.summary.items():
+        if (ablation := found.study.method(name).ablation) and ablation.method in found.summary:
+            gap = own.differences[ablation.method]
+            verdict = _by_sign(gap.interval, "helped", "did not clearly help", "did harm")
+            sentences.append(f"{ablation.lacks} {verdict}: {ablation.difference} is {_points(gap)}.")
     for rival, gap in lead.differences.items():
-        # Beside `auto`, the parts of the fused SSO are no baselines of the headline.
-        if found.study.method(rival).is_baseline and not (found.lead == "auto" and rival.endswith("_alone")):
+        if (method := found.study.method(rival)).is_baseline and method.part_of in ("", found.lead):
             verdict = _by_sign(gap.interval, "better than", "not clearly different from", "worse than")
             sentences.append(f"It was {verdict} “{found.title(rival)}”: {_points(gap)}.")
     if added := lead.added_value:
@@ -155,7 +154,7 @@ def cautions(found: Evidence) -> list[str]:
     if (smallest := min(found.class_sizes.values())) < FEW_PEOPLE:
         flags.append(f"The smallest class has {counted(smallest, 'person', 'people')}, so every figure is rough.")
     names = found.panels[-1].names if found.study.name != "mri" else []
-    if circular := [name for name in names if papers.usual_biomarker(name) in CIRCULAR]:
+    if circular := [name for name in names if name.upper() in CIRCULAR]:
         follows = "so" if any(map(usual_name, found.class_names)) else "so if the classes are diagnoses,"
         flags.append(f"Clinicians use {listed(circular)} to make a diagnosis, {follows} the result is partly circular.")
     return flags + (_imaging_cautions(found) if isinstance(found, Findings) and found.study.name == "mri" else [])

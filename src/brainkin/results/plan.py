@@ -13,7 +13,7 @@ from brainkin.mri.maps.space import KINDS
 from brainkin.mri.sources import Source
 from brainkin.paths import STATISTICS, Layout
 from brainkin.studies.inputs import Exclusion
-from brainkin.studies.study import RANKED, Study, uses_maps
+from brainkin.studies.study import Study, uses_maps
 from brainkin.studies.workload import Workload
 
 PERMUTATIONS_PER_BATCH = 20
@@ -43,7 +43,7 @@ class Plan:
 
     @property
     def ranks_subsets(self) -> bool:
-        return any(RANKED in study.methods for study in self.studies.values())
+        return any(study.ranked for study in self.studies.values())
 
     @property
     def maps_brains(self) -> bool:

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING
 
 from brainkin.evaluation.design import BY_SITE, Design
 from brainkin.evaluation.out_of_fold import FoldResult, OutOfFold
-from brainkin.evaluation.ranking import Ranking
 from brainkin.evaluation.summary import ALL, Summary
 from brainkin.features.measurements import Measurements
 from brainkin.features.panel import Panel
@@ -67,10 +66,6 @@ class Stored:
         folds = [fold for path in self.plan.fold_files(study, method, subset) for fold in read_record(path, kind)]
         by_site = [fold for fold in folds if fold.repeat == BY_SITE and fold.rows]
         return OutOfFold(self.design(study), [fold for fold in folds if fold.repeat != BY_SITE], by_site)
-
-    @cached_property
-    def ranking(self) -> Ranking:
-        return read_record(self.layout.ranking, Ranking)
 
     @cached_property
     def summary(self) -> Summary:

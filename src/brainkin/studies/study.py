@@ -18,8 +18,6 @@ from brainkin.paths import slug
 from brainkin.studies.subsets import resolve_subset
 from brainkin.wording import listed
 
-RANKED = "smote_knn"  # the method whose paper ranks every subset of features
-
 
 @dataclass(frozen=True, kw_only=True)
 class Study:
@@ -62,6 +60,11 @@ class Study:
         record = self.method(method)
         reads_baseline = record.is_adjusted and (self.is_adjusted or record is self.lead)
         return [*record.needs, *(self.method(self.baseline).needs if self.baseline and reads_baseline else ())]
+
+    @property
+    def ranked(self) -> list[str]:
+        """The methods for which it also ranks subsets of features."""
+        return [name for name in self.methods if self.method(name).ranks_subsets]
 
     @property
     def n_fits(self) -> int:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from brainkin.config.settings import Mri, Settings
 from brainkin.mri import costs
 from brainkin.mri.preparation.scan_size import ScanSize
-from brainkin.studies.study import RANKED, Study, uses_maps
+from brainkin.studies.study import Study, uses_maps
 
 START_SECONDS, REPORT_SECONDS, GROUP_MAPS_SECONDS, SIMULATION_SECONDS = 3, 2.5, 2, 0.4
 RANKING_FOLDS = 4  # The ranking of subsets costs about so many folds.
@@ -52,9 +52,7 @@ class Workload:
 
     @property
     def ranking_seconds(self) -> float:
-        return sum(
-            RANKING_FOLDS * study.fold_seconds(RANKED) for study in self.studies.values() if RANKED in study.methods
-        )
+        return RANKING_FOLDS * sum(study.fold_seconds(name) for study in self.studies.values() for name in study.ranked)
 
     def _method_seconds(self, study: Study, name: str) -> float:
         runs = len(study.subset_wildcards) + self.settings.permutations_of(name)

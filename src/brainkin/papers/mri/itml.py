@@ -6,12 +6,11 @@ The MRI paper does not say what its vectors are. Here a pair's scaled divergence
 import numpy as np
 
 from brainkin.compiled import vectorised
-from brainkin.learning.choices import Selection
 from brainkin.learning.data import Prediction
-from brainkin.learning.kernels import symmetrised
-from brainkin.learning.leave_one_out import Table
-from brainkin.learning.pairwise import KnnVote, best_selection
-from brainkin.learning.search import Scoreboard, Subset
+from brainkin.papers.mri.diffusion import symmetrised
+from brainkin.papers.mri.leave_one_out import Table
+from brainkin.papers.mri.selection import KnnVote, Selection, best_selection
+from brainkin.papers.search import Scoreboard, Subset
 
 # The settings of Davis et al.: 20c² constraints for c classes, and bounds at the 5th and 95th percentiles.
 CONSTRAINTS_PER_SQUARED_CLASS = 20

@@ -11,13 +11,14 @@ from sklearn.model_selection import LeaveOneOut, cross_val_score
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.preprocessing import FunctionTransformer
 
-from brainkin.evaluation.ranking import rank_subsets
-from brainkin.learning import search
 from brainkin.learning.data import Features, Training
 from brainkin.learning.folds import validation_splits
 from brainkin.learning.neighbours import SPARE, Neighbourhood
-from brainkin.learning.sampling import bhattacharyya, resample
-from brainkin.learning.smote_knn import SmoteKnn, Validation
+from brainkin.learning.sampling import resample
+from brainkin.papers import search
+from brainkin.papers.biomarkers.plane import bhattacharyya_distance
+from brainkin.papers.biomarkers.ranking import rank_subsets
+from brainkin.papers.biomarkers.smote_knn import SmoteKnn, Validation
 
 SAMPLERS = {
     "smote": SMOTE(k_neighbors=7, random_state=3),
@@ -84,7 +85,7 @@ def test_bhattacharyya_matches_its_integral():
     first, second = np.random.default_rng(0).normal([[0], [1]], [[1], [2]], (2, 200))
     densities = [norm(sample.mean(), sample.std(ddof=1)).pdf for sample in (first, second)]
     expected = -np.log(quad(lambda x: np.sqrt(densities[0](x) * densities[1](x)), -30, 30)[0])
-    assert bhattacharyya(first[:, None], second[:, None]) == pytest.approx(expected)
+    assert bhattacharyya_distance(first[:, None], second[:, None]) == pytest.approx(expected)
 
 
 def test_each_wrapper_search_finds_the_peak_of_a_smooth_landscape():

@@ -5,15 +5,27 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from brainkin.learning import metrics, search
+from brainkin.learning import metrics
 from brainkin.learning.data import Features, Prediction, Training
 from brainkin.learning.explanation import NAMED
 from brainkin.learning.folds import validation_splits
 from brainkin.learning.neighbours import Neighbourhood
-from brainkin.learning.sampling import resample
-from brainkin.learning.scaling import decimal_scaling
+from brainkin.learning.sampling import Sample, resample
+from brainkin.learning.scaling import Transform
 from brainkin.learning.screening import strongest_features
-from brainkin.learning.search import Scoreboard, Subset
+from brainkin.papers import search
+from brainkin.papers.search import Scoreboard, Subset
+
+
+def decimal_scaling(train: np.ndarray) -> Transform:
+    """Divide each column by the power of ten that brings its largest magnitude under 1.
+
+    >>> decimal_scaling(np.array([[30.0, -100.0]]))(np.array([15.0, 50.0]))
+    array([0.15, 0.05])
+    """
+    largest = np.abs(train).max(axis=0)
+    divisor = 10.0 ** (np.floor(np.log10(np.where(largest > 0, largest, 0.1))) + 1)
+    return lambda rows: rows / divisor
 
 
 def odd_ks(n_rows: int) -> tuple[int, ...]:
@@ -58,7 +70,7 @@ class SmoteKnn:
     def published_training_accuracy(self, values: np.ndarray, training: Training) -> np.ndarray:
         """Leave-one-out after oversampling, for each k. It is optimistic: a row's synthetic children vote for it."""
         sample = resample(self.sampling, decimal_scaling(values)(values), training.classes, self.seed)
-        found = Neighbourhood.left_out(sample, max(self.ks))
+        found = _each_left_out(sample, max(self.ks))
         return metrics.accuracy(self.confusions(found, sample.classes, training.n_classes))
 
     def choose(self, features: Features, training: Training, *, subsets: bool) -> tuple[Subset, int]:
@@ -95,3 +107,11 @@ class Validation:
             results.append(method.confusions(found, classes[test], self._training.n_classes))
         self.confusions[subset] = np.array(results, np.int32)
         return metrics.balanced_accuracy(self.confusions[subset]).mean(axis=0)
+
+
+def _each_left_out(sample: Sample, largest_k: int) -> Neighbourhood:
+    """Each of the sample's own points, without itself."""
+    found = Neighbourhood.of(sample.points, sample, largest_k + 1)
+    is_other = found.ranked != np.arange(len(found.ranked))[:, None]
+    is_other[is_other.all(axis=1), -1] = False  # Its copies have crowded it out.
+    return Neighbourhood(sample, *(part[is_other].reshape(len(part), -1) for part in (found.ranked, found.distances)))

@@ -1,30 +1,22 @@
-"""What the MRI paper's methods share: features that are distances between rows, their selection, and the vote."""
+"""SSO and the classifiers that the paper compares it with. Their features are distances between rows."""
 
-from abc import abstractmethod
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
-from typing import TYPE_CHECKING
+from typing import ClassVar
 
 import numpy as np
 
-from brainkin.config.settings import Settings
 from brainkin.features.pairwise import Pairwise
 from brainkin.features.panel import Panel
-from brainkin.learning.choices import Selection
 from brainkin.learning.data import Prediction
 from brainkin.methods.classifier import NO_ROWS, Classifier
 from brainkin.methods.fold import Fold, inner_splits, standardised
-from brainkin.papers import MRI_PAPER
+from brainkin.papers.mri import diffusion, selection
+from brainkin.papers.mri.selection import KnnVote, Selection
 
-if TYPE_CHECKING:
-    from brainkin.learning.pairwise import KnnVote, Nearness
-
-CITATIONS = MRI_PAPER | {
-    "Stearns 1976": "Stearns SD. On selecting features for pattern classifiers. "
-    "3rd International Joint Conference on Pattern Recognition, 1976: 71–75."
-}
-TRANSDUCTIVE = "With {methods}, held-out scans took part without their classes, so the estimate is transductive."
+STEPS = tuple(step / 10 for step in range(21))
+MOST_DONE_EXACTLY = 100
 
 
 @dataclass(frozen=True)
@@ -69,8 +61,6 @@ class PairwiseClassifier(Classifier):
         return {name: self.shares(replace(choice, features=own), fold) if own else even for name, own in others.items()}
 
     def vote(self, fold: Fold) -> KnnVote:
-        from brainkin.learning.pairwise import KnnVote
-
         return KnnVote.of(fold.training, self.k, balanced=self.is_balanced)
 
 
@@ -80,44 +70,34 @@ class DiffusionClassifier(PairwiseClassifier):
 
     grid: tuple[float, ...]
 
+    nearness: ClassVar[staticmethod]
     is_transductive = True
 
-    @abstractmethod
-    def nearness(self) -> Nearness: ...
-
     def choose(self, fold: Fold, *, select: bool) -> Selection:
-        from brainkin.learning import pairwise
-
         distances = Distances.of(fold)
         names = distances.names
         values, is_overlap = distances.among(names, fold.train), distances.is_overlap(names)
-        return pairwise.select(self.nearness(), self.grid, values, names, is_overlap, self.vote(fold), search=select)
+        return selection.select(self.nearness, self.grid, values, names, is_overlap, self.vote(fold), search=select)
 
     def predict(self, choice: Selection, fold: Fold) -> Prediction:
-        from brainkin.learning import pairwise
-
-        return pairwise.predict_from(self._of_test_rows(choice, fold), self.vote(fold))
+        return selection.predict_from(self._of_test_rows(choice, fold), self.vote(fold))
 
     def training_shares(self, choice: Selection, fold: Fold) -> np.ndarray:
         """Held-out rows diffuse with the others, so one diffusion serves every inner split."""
-        from brainkin.learning import pairwise
-
         by_feature = self._by_feature(choice, replace(fold, test=NO_ROWS), 0)
         totals = [reduce(np.add, part) for part in zip(*by_feature, strict=True)]
         shares = np.empty((len(fold.train), fold.training.n_classes))
         for is_held, split in inner_splits(fold):
             nearness, distances = (total[is_held][:, ~is_held] for total in totals)
-            shares[is_held] = pairwise.predict_from([(nearness, distances)], self.vote(split)).shares
+            shares[is_held] = selection.predict_from([(nearness, distances)], self.vote(split)).shares
         return shares
 
     def without_each(self, choice: Selection, fold: Fold) -> dict[str, np.ndarray]:
-        from brainkin.learning import pairwise
-
         if len(choice.features) == 1:
             return super().without_each(choice, fold)
         parts = self._of_test_rows(choice, fold)
         return {
-            name: pairwise.predict_from(parts[:at] + parts[at + 1 :], self.vote(fold)).shares
+            name: selection.predict_from(parts[:at] + parts[at + 1 :], self.vote(fold)).shares
             for at, name in enumerate(choice.features)
         }
 
@@ -126,28 +106,52 @@ class DiffusionClassifier(PairwiseClassifier):
         return fold.once(key, lambda: self._by_feature(choice, fold, len(fold.train)))
 
     def _by_feature(self, choice: Selection, fold: Fold, first: int) -> list[tuple[np.ndarray, np.ndarray]]:
-        from brainkin.learning import pairwise
-
         distances, names = Distances.of(fold), choice.features
         values = distances.among(names, fold.train, fold.test)
-        return list(pairwise.of_new_rows(self.nearness(), choice.parameter, values, distances.is_overlap(names), first))
+        return list(selection.of_new_rows(self.nearness, choice.parameter, values, distances.is_overlap(names), first))
 
 
-def vote_and_selection(settings: Settings, *, balanced: bool = True) -> str:
-    votes = "votes weighted by inverse class size" if balanced else "unweighted votes"
-    return (
-        f"For {{methods}}, each person was classified by the {settings.mri_section.k} nearest training scans, with "
-        f"{votes}, and features were chosen by plus-2-take-away-1 (Stearns 1976) on leave-one-out "
-        f"{'balanced ' if balanced else ''}accuracy within the training people."
-    )
+@dataclass(frozen=True)
+class Sso(DiffusionClassifier):
+    """With a locally scaled kernel and balanced votes."""
+
+    nearness = staticmethod(diffusion.sso_nearness)
+
+    def estimate_each_alone(self, choice: Selection, fold: Fold) -> Prediction | None:
+        from brainkin.papers.mri import one_at_a_time
+
+        if len(fold.train) <= MOST_DONE_EXACTLY:
+            return None
+        divergences = Distances.of(fold).among(choice.features, fold.train, fold.test)
+        return one_at_a_time.predict(choice.parameter, divergences, self.vote(fold))
 
 
-def a_majority_of_k(settings: Settings) -> dict[str, int]:
-    k = settings.mri_section.k
-    majority = max(k // 2 + 1, 2)
-    return {f"k = {k} needs {majority}": majority}
+@dataclass(frozen=True)
+class PublishedSso(DiffusionClassifier):
+    """As the paper prints it: its own kernels, unweighted votes, and tuning for plain accuracy."""
+
+    nearness = staticmethod(diffusion.published_nearness)
+    is_balanced = False
 
 
-def seconds_at_120(seconds: float) -> Callable[[int, int], float]:
-    """A fold's cost, from what it is for the paper's 120 scans and 18 features. Large ones go by the cube."""
-    return lambda rows, features: seconds * (rows / 120) ** 2 * (1 + rows / 1200) * (features / 18) ** 2
+@dataclass(frozen=True)
+class DiffusionMaps(DiffusionClassifier):
+    nearness = staticmethod(diffusion.diffusion_nearness)
+
+
+@dataclass(frozen=True)
+class Itml(PairwiseClassifier):
+    seed: int
+
+    def choose(self, fold: Fold, *, select: bool) -> Selection:
+        from brainkin.papers.mri import itml
+
+        distances = Distances.of(fold)
+        values = np.array(list(distances.among(distances.names, fold.train)))
+        return itml.select(values, distances.names, self.vote(fold), self.seed, search=select)
+
+    def predict(self, choice: Selection, fold: Fold) -> Prediction:
+        from brainkin.papers.mri import itml
+
+        values = np.array(list(Distances.of(fold).among(choice.features, fold.train, fold.test)))
+        return itml.predict(values, self.vote(fold), self.seed)

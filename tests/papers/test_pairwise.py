@@ -5,12 +5,11 @@ from hypothesis import strategies as st
 from scipy.linalg import fractional_matrix_power
 from sklearn.neighbors import KNeighborsClassifier
 
-from brainkin.learning import one_at_a_time, pairwise
-from brainkin.learning.kernels import local_scaling
-from brainkin.learning.leave_one_out import Table
-from brainkin.learning.search import Scoreboard, plus_two_take_away_one
-from brainkin.learning.sso import self_smooth
 from brainkin.learning.vote import vote
+from brainkin.papers.mri import diffusion, one_at_a_time, selection
+from brainkin.papers.mri.diffusion import local_scaling, self_smooth
+from brainkin.papers.mri.leave_one_out import Table
+from brainkin.papers.search import Scoreboard, plus_two_take_away_one
 
 
 @pytest.mark.parametrize("p", [0, 0.3, 0.6, 1, 1.7, 2])
@@ -33,7 +32,7 @@ def test_vote_matches_scikit_learn():
     rng = np.random.default_rng(1)
     points, classes = rng.normal(size=(80, 3)), rng.integers(0, 2, 60)
     distance = np.linalg.norm(points[60:, None] - points[:60], axis=2)
-    ours = pairwise.KnnVote(classes, np.arange(60), 2, 7, balanced=False).predict(-distance, distance)
+    ours = selection.KnnVote(classes, np.arange(60), 2, 7, balanced=False).predict(-distance, distance)
     np.testing.assert_allclose(
         ours.shares, KNeighborsClassifier(7).fit(points[:60], classes).predict_proba(points[60:])
     )
@@ -52,7 +51,7 @@ def test_leave_one_out_equals_predicting_each_row_without_its_person(seed, k, ba
     classes[:4] = 0
     nearness = rng.integers(-levels // 2, levels // 2, (n, 2, 3, n)).astype(np.float32)  # Few levels make many ties.
     distances = rng.permutation(n * 3 * n).reshape(n, 3, n).astype(np.float32)
-    voters, subsets = pairwise.KnnVote(classes, people, 3, k, balanced), [(0,), (1, 2), (0, 1, 2)]
+    voters, subsets = selection.KnnVote(classes, people, 3, k, balanced), [(0,), (1, 2), (0, 1, 2)]
     weights, expected = voters.class_weights, np.zeros((3, 2))
     for s, p, row in np.ndindex(3, 2, n):
         near, far = nearness[row, p, list(subsets[s])].sum(0), distances[row, list(subsets[s])].sum(0)
@@ -95,7 +94,7 @@ def test_many_people_one_at_a_time_equal_a_diffusion_for_each(p, tolerance, deci
     nearness, distances = one_at_a_time.nearness_and_distances(divergence, 150, p)
     for person in range(0, 40, 3):
         own = divergence[np.ix_(*[np.append(np.arange(150), 150 + person)] * 2)]
-        expected = pairwise.smoothed(own, False, [p], slice(None))[0, -1, :-1]
+        expected = diffusion.sso_nearness(own, False, [p], slice(None))[0, -1, :-1]
         np.testing.assert_allclose(nearness[person], expected, atol=tolerance)
         np.testing.assert_allclose(distances[person], own[-1, :-1] / own.mean())
 
@@ -106,7 +105,7 @@ def test_scores_do_not_depend_on_the_subsets_that_were_scored_before(k, spread):
     """The features' sizes differ by up to `spread` powers of ten, as the printed kernels' do."""
     rng, classes = np.random.default_rng(0), np.arange(90) % 3
     nearness = (rng.random((9, 90, 90)) * 10 ** -rng.uniform(0, spread, (9, 1, 1))).astype(np.float32)
-    voters, table = pairwise.KnnVote(classes, np.arange(90), 3, k), Table(np.arange(90), 9, 1)
+    voters, table = selection.KnnVote(classes, np.arange(90), 3, k), Table(np.arange(90), 9, 1)
     for feature, own in enumerate(nearness):
         table.fill(feature, own.T[None], -own)
     board = Scoreboard(lambda subsets: voters.leave_one_out(table, subsets))
@@ -121,4 +120,4 @@ def test_leave_one_out_finds_every_one_of_many_clear_classes(n_classes):
     classes = np.arange(3 * n_classes) % n_classes
     nearness = (classes[:, None] == classes) + np.random.default_rng(0).random((len(classes),) * 2) / 2
     (table := Table(people := np.arange(len(classes)), 1, 1)).fill(0, nearness[None], -nearness.T)
-    assert pairwise.KnnVote(classes, people, n_classes, 1).leave_one_out(table, [(0,)]) == pytest.approx(1)
+    assert selection.KnnVote(classes, people, n_classes, 1).leave_one_out(table, [(0,)]) == pytest.approx(1)

@@ -4,16 +4,19 @@ The best row of a ranking is optimistic, since it was picked on the splits that 
 """
 
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from brainkin.learning import metrics, search
+from brainkin.files import read_record
+from brainkin.learning import metrics
 from brainkin.learning.data import Features, Training
+from brainkin.papers import search
 from brainkin.progress import tracked
 
 if TYPE_CHECKING:
-    from brainkin.learning.smote_knn import SmoteKnn, Validation
+    from brainkin.papers.biomarkers.smote_knn import SmoteKnn, Validation
 
 
 @dataclass(frozen=True)
@@ -49,10 +52,14 @@ class Ranking:
     subsets: list[RankedSubset]  # best first
     searches: dict[str, Search]
 
+    @classmethod
+    def load(cls, path: Path) -> Ranking:
+        return read_record(path, cls)
+
 
 def rank_subsets(method: SmoteKnn, features: Features, training: Training, names: list[str]) -> Ranking:
     """Past the exhaustive limit, only the subsets on the searches' paths are ranked."""
-    from brainkin.learning.smote_knn import Validation, searched_features, smallest_subset  # Loads Numba.
+    from brainkin.papers.biomarkers.smote_knn import Validation, searched_features, smallest_subset
 
     validation, is_exhaustive = Validation(method, features, training), features.count <= search.EXHAUSTIVE_LIMIT
     board, pool, smallest = validation.board, searched_features(features, training), smallest_subset(features.count)

@@ -1,14 +1,19 @@
 """The biomarker paper's tables."""
 
-from brainkin import papers
-from brainkin.evaluation.ranking import RankedSubset
+from brainkin.papers import published
+from brainkin.papers.biomarkers.plane import Plane, bhattacharyya_distance, has_a_plane
+from brainkin.papers.biomarkers.ranking import RankedSubset, Ranking
 from brainkin.report import exhibit
 from brainkin.report.findings import Findings
-from brainkin.report.plane import Plane
 from brainkin.report.sheets import Sheet, mean_and_deviation, number, percent
+from brainkin.simulate.people import BIOMARKER_TABLE_1, CLASSES, MALE_AND_FEMALE
 from brainkin.studies.study import Study
 
 MOST_NAMED = 10
+
+
+def ranking_of(found: Findings) -> Ranking:
+    return Ranking.load(found.stored.layout.ranking)
 
 
 def _named(features: list[str]) -> str:
@@ -17,8 +22,8 @@ def _named(features: list[str]) -> str:
 
 
 def _is_like_the_paper(study: Study) -> bool:
-    is_shared = set(map(papers.usual_biomarker, study.features)) & set(papers.BIOMARKERS)
-    return "smote_knn" in study.methods and exhibit.has_papers_classes(study) and len(is_shared) > 1
+    is_shared = set(map(published.usual_biomarker, study.features)) & set(published.BIOMARKERS)
+    return "smote_knn" in study.methods and published.has_papers_classes(study) and len(is_shared) > 1
 
 
 def _val_p(mean: float, deviation: float) -> str:
@@ -33,7 +38,7 @@ def _val_p(mean: float, deviation: float) -> str:
 )
 def best_subsets(found: Findings) -> Sheet:
     best: dict[int, RankedSubset] = {}
-    for row in found.ranking.subsets:
+    for row in ranking_of(found).subsets:
         best.setdefault(row.size, row)
     rows = [
         [
@@ -55,10 +60,10 @@ def best_subsets(found: Findings) -> Sheet:
     when=_is_like_the_paper,
 )
 def published_subsets(found: Findings) -> Sheet:
-    ours = {frozenset(map(papers.usual_biomarker, row.features)): row for row in found.ranking.subsets}
+    ours = {frozenset(map(published.usual_biomarker, row.features)): row for row in ranking_of(found).subsets}
     rows = []
-    for numbers, rank, training, k, val_p, deviation in papers.BIOMARKER_TABLE_2:
-        names = [papers.BIOMARKERS[number - 1] for number in numbers]
+    for numbers, rank, training, k, val_p, deviation in published.BIOMARKER_TABLE_2:
+        names = [published.BIOMARKERS[number - 1] for number in numbers]
         own: list[int | str] = ["", "", "", ""]
         if row := ours.get(frozenset(names)):
             own = [
@@ -80,11 +85,12 @@ def published_subsets(found: Findings) -> Sheet:
     when=exhibit.runs("smote_knn"),
 )
 def wrappers(found: Findings) -> Sheet:
-    header = ["Search", "Features", f"Rank of {len(found.ranking.subsets)}", "val(P)", "Training accuracy"]
+    ranking = ranking_of(found)
+    header = ["Search", "Features", f"Rank of {len(ranking.subsets)}", "val(P)", "Training accuracy"]
     header, rows = header + ["Paper's accuracy"] * _is_like_the_paper(found.study), []
-    for name, search in found.ranking.searches.items():
+    for name, search in ranking.searches.items():
         best = search.best
-        scores = [percent(score) for score in (best.val_p, best.training_accuracy, papers.WRAPPER_ACCURACY[name])]
+        scores = [percent(score) for score in (best.val_p, best.training_accuracy, published.WRAPPER_ACCURACY[name])]
         rows.append([name.capitalize(), _named(best.features), best.rank, *scores][: len(header)])
     return Sheet(header, rows)
 
@@ -93,15 +99,13 @@ def wrappers(found: Findings) -> Sheet:
     "How far oversampling moves a class",
     "The Bhattacharyya distance between each class and its oversampled self. The published distances are for "
     "one class, on two features that the paper does not name.",
-    when=exhibit.has_a_plane,
+    when=has_a_plane,
 )
 def bhattacharyya(found: Findings) -> Sheet:
-    from brainkin.learning import sampling
-
     plane, rows, is_alike = Plane.of(found), [], _is_like_the_paper(found.study)
-    for neighbours, amount, published in papers.BHATTACHARYYA:
+    for neighbours, amount, theirs in published.BHATTACHARYYA:
         pairs = (plane.oversampled(own, neighbours, amount) for own in range(found.design.n_classes))
-        distances = [*(sampling.bhattacharyya(*pair) for pair in pairs), *[published] * is_alike]
+        distances = [*(bhattacharyya_distance(*pair) for pair in pairs), *[theirs] * is_alike]
         rows.append([neighbours, amount, *(number(distance, 4) for distance in distances)])
     return Sheet(["SMOTE's k", "Added, %", *found.class_names, *["Published"] * is_alike], rows)
 
@@ -110,10 +114,6 @@ def bhattacharyya(found: Findings) -> Sheet:
     "The paper's people", "The biomarker paper's Table 1, to set beside this cohort's.", when=_is_like_the_paper
 )
 def published_demographics(found: Findings) -> Sheet:
-    rows: list[list] = [
-        [f"Sex: {sex}", *(counts[at] for counts in papers.MALE_AND_FEMALE)] for at, sex in enumerate("MF")
-    ]
-    rows += [
-        [name, *(mean_and_deviation(*own, 2) for own in moments)] for name, moments in papers.BIOMARKER_TABLE_1.items()
-    ]
-    return Sheet(["Measure", *papers.CLASSES], rows)
+    rows: list[list] = [[f"Sex: {sex}", *(counts[at] for counts in MALE_AND_FEMALE)] for at, sex in enumerate("MF")]
+    rows += [[name, *(mean_and_deviation(*own, 2) for own in moments)] for name, moments in BIOMARKER_TABLE_1.items()]
+    return Sheet(["Measure", *CLASSES], rows)

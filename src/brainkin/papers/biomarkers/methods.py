@@ -4,32 +4,36 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from brainkin.config.settings import Settings
-from brainkin.learning.choices import SubsetAndK
 from brainkin.learning.data import Prediction
-from brainkin.learning.folds import LEAST_TO_VALIDATE
-from brainkin.learning.search import BACKWARD_LIMIT, EXHAUSTIVE_LIMIT, SCREENED, UNSCREENED_LIMIT
+from brainkin.learning.folds import LEAST_FOR_SMOTE, LEAST_TO_VALIDATE
 from brainkin.methods.classifier import Classifier
 from brainkin.methods.fold import Fold, complete_rows
 from brainkin.methods.method import Method
-from brainkin.papers import BIOMARKER_PAPER
+from brainkin.papers.search import BACKWARD_LIMIT, EXHAUSTIVE_LIMIT, SCREENED, UNSCREENED_LIMIT
 
 if TYPE_CHECKING:
-    from brainkin.learning.smote_knn import SmoteKnn
+    from brainkin.papers.biomarkers.smote_knn import SmoteKnn
 
-# Eight rows for seven neighbours, after the inner split has taken its fifth.
-LEAST_FOR_SMOTE = 10
+RANKED = "smote_knn"
 SAMPLINGS = {
     "smote": "SMOTE with 7 neighbours (Chawla et al. 2002)",
     "borderline_smote": "Borderline-SMOTE (Han et al. 2005)",
     "undersample": "random undersampling",
     "none": "no resampling",
 }
-CITATIONS = BIOMARKER_PAPER | {
+CITATIONS = {
+    "the biomarker paper": "Feature selection in Alzheimer's biomarkers using kNN algorithm with SMOTE oversampling.",
     "Chawla et al. 2002": "Chawla NV, Bowyer KW, Hall LO, Kegelmeyer WP. SMOTE: synthetic minority over-sampling "
     "technique. Journal of Artificial Intelligence Research 2002; 16: 321–357.",
     "Han et al. 2005": "Han H, Wang WY, Mao BH. Borderline-SMOTE: a new over-sampling method in imbalanced data sets "
     "learning. ICIC 2005: 878–887.",
 }
+
+
+@dataclass(frozen=True)
+class SubsetAndK:
+    features: list[str]
+    k: int
 
 
 @dataclass(frozen=True)
@@ -48,7 +52,7 @@ class SampledKnn(Classifier):
 
     def learner(self, fold: Fold) -> SmoteKnn:
         """As in the paper, the range of k follows from the rows before any split."""
-        from brainkin.learning.smote_knn import SmoteKnn, odd_ks
+        from brainkin.papers.biomarkers.smote_knn import SmoteKnn, odd_ks
 
         ks = (self.k,) if self.k else odd_ks(int(fold.panel.is_complete.sum()))
         return SmoteKnn(ks, self.sampling, self.weighted_votes, self.seed)
@@ -99,7 +103,7 @@ def _notes(n_features: int) -> list[str]:
 METHODS = [
     Method(
         study="biomarkers",
-        name="smote_knn",
+        name=RANKED,
         title="SMOTE with kNN",
         needs=("biomarkers",),
         build=build,
@@ -108,6 +112,7 @@ METHODS = [
         least_people=_least_people,
         notes=_notes,
         is_baseline=True,
+        ranks_subsets=True,
         fold_seconds=lambda rows, features: (0.1 + rows / 500) * min(2 ** min(features, 10) / 256, 4),
     )
 ]

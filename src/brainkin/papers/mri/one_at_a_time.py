@@ -9,29 +9,29 @@ from collections.abc import Iterable
 import numpy as np
 
 from brainkin.compiled import vectorised
-from brainkin.learning import kernels, pairwise
 from brainkin.learning.data import Prediction
-from brainkin.learning.sso import smoothed_row, without_rounding_noise
+from brainkin.papers.mri import diffusion, selection
+from brainkin.papers.mri.diffusion import smoothed_row, without_rounding_noise
 
 PEOPLE_AT_ONCE = 160
 FAINTEST = 1e-20
 
 
-def predict(p: float, divergences: Iterable[np.ndarray], knn: pairwise.KnnVote) -> Prediction:
+def predict(p: float, divergences: Iterable[np.ndarray], knn: selection.KnnVote) -> Prediction:
     """Of the rows that follow the training rows."""
-    return pairwise.predict_from([nearness_and_distances(own, len(knn.classes), p) for own in divergences], knn)
+    return selection.predict_from([nearness_and_distances(own, len(knn.classes), p) for own in divergences], knn)
 
 
 def nearness_and_distances(divergence: np.ndarray, n: int, p: float) -> tuple[np.ndarray, np.ndarray]:
     """Both are (new row, training row)."""
-    distance = kernels.symmetrised(divergence)
+    distance = diffusion.symmetrised(divergence)
     known, new = distance[:n, :n], distance[n:, :n]
     means = (known.sum() + 2 * new.sum(axis=1, keepdims=True)) / (n + 1) ** 2
     means[means == 0] = 1
-    rank = kernels.SCALE_NEIGHBOUR
+    rank = diffusion.SCALE_NEIGHBOUR
     sixth, seventh = np.sort(np.partition(known, rank, axis=1)[:, : rank + 1])[:, -2:].T
     least = np.minimum(known.min(where=known > 0, initial=np.inf), new.min(axis=1, where=new > 0, initial=np.inf))
-    floors = np.maximum(np.minimum(least[:, None], means), kernels.LEAST_SCALE * means)
+    floors = np.maximum(np.minimum(least[:, None], means), diffusion.LEAST_SCALE * means)
     scales = np.maximum(np.clip(new, sixth, seventh), floors)
     own_scales = np.maximum(np.partition(new, rank - 1, axis=1)[:, [rank - 1]], floors)
     borders, usual, squares = np.exp(-(new**2) / (scales * own_scales)), np.maximum(seventh, floors.max()), known**2

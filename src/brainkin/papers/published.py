@@ -1,30 +1,10 @@
 """Figures that the two papers publish. They are shown beside ours, and never steer a result."""
 
-# Citations: how the text cites a work, and the rest of its reference.
-MRI_PAPER = {
-    "Iglesias et al. 2011": "Iglesias JE, Jiang J, Liu CY, Tu Z. Classification of Alzheimer's disease using a "
-    "self-smoothing operator. MICCAI 2011."
-}
-BIOMARKER_PAPER = {
-    "the biomarker paper": "Feature selection in Alzheimer's biomarkers using kNN algorithm with SMOTE oversampling."
-}
+from brainkin.cohort.classes import usual_name
+from brainkin.simulate.people import CLASSES
+from brainkin.studies.study import Study
 
-CLASSES = ("CN", "MCI", "AD")
-
-# The biomarker paper's Table 1: counts, then the mean and standard deviation in each class.
-MALE_AND_FEMALE = ((78, 78), (220, 181), (58, 44))
-BIOMARKER_TABLE_1 = {
-    "education": ((16.55, 2.47), (16.18, 2.67), (15.82, 2.62)),
-    "age": ((77.48, 6.42), (75.27, 7.52), (78.29, 8.29)),
-    "ADAS11": ((5.87, 3.14), (9.28, 4.48), (20.37, 7.45)),
-    "LDELTOTAL": ((14.52, 2.98), (9.55, 4.05), (4.61, 2.93)),
-    "AVDELTOT": ((12.78, 2.27), (11.26, 3.18), (6.50, 3.95)),
-    "MOCA": ((25.87, 2.47), (23.68, 3.30), (17.92, 4.45)),
-    "MMSE": ((28.98, 1.30), (28.05, 1.73), (23.14, 2.14)),
-    "ABETA": ((194.96, 50.74), (176.20, 51.78), (135.72, 38.95)),
-    "TAU": ((67.28, 33.20), (86.04, 52.64), (133.83, 65.25)),
-    "PTAU": ((34.14, 18.78), (40.68, 23.49), (55.44, 28.94)),
-}
+# The biomarker paper's Table 1 is in `simulate.people`, which draws from it.
 # Other names that ADNI's files give to the same measures.
 BIOMARKER_ALIASES = {
     "TOTAL11": "ADAS11",
@@ -77,3 +57,7 @@ MRI_LITERATURE: tuple[tuple, ...] = (
 
 def usual_biomarker(column: str) -> str:
     return BIOMARKER_ALIASES.get(column.upper(), column.upper())
+
+
+def has_papers_classes(study: Study) -> bool:
+    return tuple(map(usual_name, study.class_names)) == CLASSES

@@ -9,7 +9,8 @@ from numpy import float32 as f32
 from numpy import int32 as i32
 
 from brainkin.compiled import exact, inlined, vectorised
-from brainkin.learning.sorting_network import (
+from brainkin.learning.vote import vote
+from brainkin.papers.mri.sorting_network import (
     GROUP,
     HALF,
     LANES,
@@ -20,7 +21,6 @@ from brainkin.learning.sorting_network import (
     sink,
     sort_into,
 )
-from brainkin.learning.vote import vote
 
 SPARE = 4  # ranks beyond k, for tied votes
 CLASS_BITS, KEY_RANGE = 5, 2**24

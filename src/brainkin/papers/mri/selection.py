@@ -1,37 +1,28 @@
 """Classify from pairwise divergences: select features by leave-one-out, then let the neighbours vote."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from brainkin.learning import kernels
-from brainkin.learning.choices import Selection
-from brainkin.learning.data import Prediction, Training
-from brainkin.learning.diffusion_maps import diffusion_distances
-from brainkin.learning.leave_one_out import Table
-from brainkin.learning.search import Scoreboard, Subset, plus_two_take_away_one
-from brainkin.learning.sso import self_smooth, without_rounding_noise
-from brainkin.learning.vote import inverse_class_sizes, predict_by_vote
+from brainkin.learning.data import Prediction, Training, inverse_class_sizes
+from brainkin.papers.mri.diffusion import Nearness, scaled
+from brainkin.papers.search import Scoreboard, Subset, plus_two_take_away_one
 
-Rows = np.ndarray | slice
+if TYPE_CHECKING:
+    from brainkin.papers.mri.leave_one_out import Table
 
 
-# From one feature's divergences to nearness: (divergence, is overlap, parameters, rows) → (parameter, row, N).
-Nearness = Callable[[np.ndarray, bool, Sequence[float], Rows], np.ndarray]
+@dataclass(frozen=True)
+class Selection:
+    """A pairwise method's features and its diffusion step, with the leave-one-out scores that chose them."""
 
-
-def smoothed(divergence: np.ndarray, _: bool, steps: Sequence[float], rows: Rows) -> np.ndarray:
-    return without_rounding_noise(self_smooth(kernels.local_scaling(divergence), steps, rows))
-
-
-def smoothed_as_published(divergence: np.ndarray, is_overlap: bool, steps: Sequence[float], rows: Rows) -> np.ndarray:
-    kernel = kernels.published_overlap if is_overlap else kernels.published_gaussian
-    return without_rounding_noise(self_smooth(kernel(divergence), steps, rows))
-
-
-def diffusion_nearness(divergence: np.ndarray, _: bool, steps: Sequence[float], rows: Rows) -> np.ndarray:
-    return -np.array([kernels.scaled(d, rows) for d in diffusion_distances(kernels.local_scaling(divergence), steps)])
+    features: list[str]
+    parameter: float
+    training_score: float
+    score_by_size: dict[int, float]
+    score_by_parameter: dict[float, float]
 
 
 @dataclass(frozen=True)
@@ -62,6 +53,8 @@ class KnnVote:
 
     def predict(self, nearness: np.ndarray, distances: np.ndarray) -> Prediction:
         """Both are (new row, training row). Equal nearness is ordered by distance, never by position."""
+        from brainkin.learning.vote import predict_by_vote
+
         ranked = np.lexsort((distances, -nearness))
         return predict_by_vote(ranked, self.classes, self.class_weights[self.classes[ranked]], self.k, self.n_classes)
 
@@ -77,10 +70,12 @@ def select(
     search: bool,
 ) -> Selection:
     """Choose features and the parameter from the training rows alone, given each feature's divergences in turn."""
+    from brainkin.papers.mri.leave_one_out import Table
+
     table = Table(knn.people, len(names), len(grid))
     for feature, divergence in enumerate(divergences):
         # Nearness is symmetric, so its rows serve as its columns.
-        table.fill(feature, nearness_of(divergence, is_overlap[feature], grid, slice(None)), kernels.scaled(divergence))
+        table.fill(feature, nearness_of(divergence, is_overlap[feature], grid, slice(None)), scaled(divergence))
     board = Scoreboard(lambda subsets: knn.leave_one_out(table, subsets))
     return best_selection(board, names, grid, search=search)
 
@@ -104,7 +99,7 @@ def of_new_rows(
     """By each feature, the nearness and the distance of the rows from `first` on to all rows. They diffuse together."""
     new = slice(first, None)
     for divergence, overlap in zip(divergences, is_overlap, strict=True):
-        yield nearness_of(divergence, overlap, [parameter], new)[0], kernels.scaled(divergence, new)
+        yield nearness_of(divergence, overlap, [parameter], new)[0], scaled(divergence, new)
 
 
 def predict_from(by_feature: Iterable[tuple[np.ndarray, np.ndarray]], knn: KnnVote) -> Prediction:

@@ -1,10 +1,8 @@
 import numpy as np
 import pytest
 
-from brainkin.learning.diffusion_maps import diffusion_distances
-from brainkin.learning.itml import learn_metric
-from brainkin.learning.kernels import local_scaling
-from brainkin.learning.sso import self_smooth
+from brainkin.papers.mri.diffusion import diffusion_distances, local_scaling, self_smooth
+from brainkin.papers.mri.itml import learn_metric
 
 
 def affinity_of(n):

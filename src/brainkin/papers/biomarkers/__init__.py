@@ -1,0 +1,1 @@
+"""The biomarker paper: SMOTE with kNN, its ranking of subsets, and their exhibits."""
