@@ -54,11 +54,11 @@ def mri_methods() -> None:
 def each_alone() -> None:
     """A tenth of the people, as in one fold, by six features."""
     choice, rows = Selection([f"f{at}" for at in range(6)], 0.6, 0, {}, {}), []
-    for n in (200, 400, 800, 1600):
+    for n in (200, 400, 800):
         design = common.simulated_design(np.arange(n) % 3, 10, 0)
         experiment, (train, test) = common.pairwise_experiment("sso", divergences_of(n), 10), design.split(0, 0)
         fold = experiment.fold(train, design.training(train), test)
-        rows.append([n, common.cpu_seconds(lambda e=experiment, f=fold: e.estimate_each_alone(choice, f))[0]])
+        rows.append([n, common.cpu_seconds(lambda e=experiment, f=fold: e.predict_each_alone(choice, f))[0]])
     common.print_table(["Scans", "CPU s to classify a fold's people alone"], rows)
 
 

@@ -6,7 +6,7 @@ from scipy.linalg import fractional_matrix_power
 from sklearn.neighbors import KNeighborsClassifier
 
 from brainkin.learning.vote import vote
-from brainkin.papers.mri import diffusion, one_at_a_time, selection
+from brainkin.papers.mri import selection
 from brainkin.papers.mri.diffusion import local_scaling, self_smooth
 from brainkin.papers.mri.leave_one_out import Table
 from brainkin.papers.search import Scoreboard, plus_two_take_away_one
@@ -80,23 +80,6 @@ def test_equal_scores_prefer_the_smaller_set_then_the_smaller_parameter():
     board = Scoreboard(lambda subsets: np.array([scores[subset] for subset in subsets], float))
     assert board.best(scores) == (1,)
     assert board.parameter((1,)) == 0
-
-
-def divergences_of(n, decimals=9):
-    points = np.random.default_rng(0).normal(size=(n, 1, 2 if decimals < 9 else 6)).round(decimals)
-    return np.abs(points - points.swapaxes(0, 1)).sum(axis=2)
-
-
-@pytest.mark.parametrize("decimals", [0, 9])
-@pytest.mark.parametrize(("p", "tolerance"), [(0, 1e-12), (1, 1e-5), (0.3, 2e-3), (0.6, 1e-3), (1.4, 1e-4)])
-def test_many_people_one_at_a_time_equal_a_diffusion_for_each(p, tolerance, decimals):
-    divergence = divergences_of(190, decimals)
-    nearness, distances = one_at_a_time.nearness_and_distances(divergence, 150, p)
-    for person in range(0, 40, 3):
-        own = divergence[np.ix_(*[np.append(np.arange(150), 150 + person)] * 2)]
-        expected = diffusion.sso_nearness(own, False, [p], slice(None))[0, -1, :-1]
-        np.testing.assert_allclose(nearness[person], expected, atol=tolerance)
-        np.testing.assert_allclose(distances[person], own[-1, :-1] / own.mean())
 
 
 @pytest.mark.parametrize("k", [3, 10, 30])

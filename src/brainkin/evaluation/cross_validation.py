@@ -24,7 +24,7 @@ def run_fold(
         return FoldResult(repeat, number, [], Votes())
     choice, alone = experiment.choose(fold), None
     if question and experiment.classifier.is_transductive:
-        alone = Votes.of(experiment.estimate_each_alone(choice, fold))
+        alone = Votes.of(experiment.predict_each_alone(choice, fold))
     together = experiment.predict_apart(choice, fold, design.people[fold.test])
     truth = None if repeat else design.classes[fold.test]
     more = extras(experiment.classifier, choice, fold, together.shares, question, truth) if question else None

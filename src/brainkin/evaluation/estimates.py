@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from brainkin.evaluation.out_of_fold import OutOfFold
+from brainkin.learning.metrics import beaten
 
 
 @dataclass(frozen=True)
@@ -54,11 +55,9 @@ def auc(
     wins, pairs = np.zeros((2, len(scores)))
     for stratum in np.unique(strata[strata >= 0]):
         for side in (True, False):
-            own, others = (
-                (strata == stratum) & (is_positive == side),
-                np.sort(scores[(strata == stratum) & (is_positive != side)]),
-            )
-            below = (np.searchsorted(others, scores[own], "left") + np.searchsorted(others, scores[own], "right")) / 2
+            own = (strata == stratum) & (is_positive == side)
+            others = scores[(strata == stratum) & (is_positive != side)]
+            below = beaten(scores[own], others)
             wins[own], pairs[own] = below if side else len(others) - below, len(others)
     if not (total := pairs.sum() / 2):
         return None

@@ -30,11 +30,15 @@ def balanced_accuracy(confusion: np.ndarray) -> np.ndarray:
     return np.nanmean(sensitivity(confusion), axis=-1)
 
 
+def beaten(scores: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """For each score, how many of the others it exceeds. Ties count half."""
+    others = np.sort(others)
+    return (np.searchsorted(others, scores, "left") + np.searchsorted(others, scores, "right")) / 2
+
+
 def auc(scores: np.ndarray, is_positive: np.ndarray) -> float:
-    """The chance that a positive outscores a negative, with ties counted half."""
-    negatives, positives = np.sort(scores[~is_positive]), scores[is_positive]
-    below = np.searchsorted(negatives, positives, "left") + np.searchsorted(negatives, positives, "right")
-    return float(below.mean() / (2 * len(negatives)))
+    """The chance that a positive outscores a negative."""
+    return float(beaten(scores[is_positive], scores[~is_positive]).mean() / np.count_nonzero(~is_positive))
 
 
 def binomial_tail(n: int, share: float, chance: float) -> float:

@@ -37,10 +37,6 @@ class Classifier(ABC):
         """For a classifier that can give them more quickly alone."""
         return self.predict(choice, fold).shares
 
-    def estimate_each_alone(self, choice: Any, fold: Fold) -> Prediction | None:
-        """For a transductive classifier that has a quick and close way to classify each test row without the others."""
-        return None
-
     def training_shares(self, choice: Any, fold: Fold) -> np.ndarray:
         """Of each training row, from an inner split that holds its person out. Thresholds are set on these."""
         shares = np.empty((len(fold.train), fold.training.n_classes))
@@ -78,7 +74,8 @@ class Experiment:
 
     def predict(self, choice: Any, fold: Fold) -> Prediction:
         """Neighbours are rows of the measurements."""
-        return _by_row(self.classifier.predict(choice, fold), fold)
+        found = self.classifier.predict(choice, fold)
+        return replace(found, neighbours=[fold.train[nearest].tolist() for nearest in found.neighbours])
 
     def predict_apart(self, choice: Any, fold: Fold, groups: np.ndarray) -> Prediction:
         """Test rows of one group, such as a person's visits, play no part in each other's results."""
@@ -95,12 +92,3 @@ class Experiment:
     def predict_each_alone(self, choice: Any, fold: Fold) -> Prediction:
         """As new people are classified: no test row plays a part in another's result."""
         return self.predict_apart(choice, fold, np.zeros(len(fold.test), int))
-
-    def estimate_each_alone(self, choice: Any, fold: Fold) -> Prediction:
-        """The same, or close enough for an accuracy."""
-        found = self.classifier.estimate_each_alone(choice, fold)
-        return _by_row(found, fold) if found else self.predict_each_alone(choice, fold)
-
-
-def _by_row(found: Prediction, fold: Fold) -> Prediction:
-    return replace(found, neighbours=[fold.train[nearest].tolist() for nearest in found.neighbours])

@@ -16,7 +16,6 @@ from brainkin.papers.mri import diffusion, selection
 from brainkin.papers.mri.selection import KnnVote, Selection
 
 STEPS = tuple(step / 10 for step in range(21))
-MOST_DONE_EXACTLY = 100
 
 
 @dataclass(frozen=True)
@@ -116,14 +115,6 @@ class Sso(DiffusionClassifier):
     """With a locally scaled kernel and balanced votes."""
 
     nearness = staticmethod(diffusion.sso_nearness)
-
-    def estimate_each_alone(self, choice: Selection, fold: Fold) -> Prediction | None:
-        from brainkin.papers.mri import one_at_a_time
-
-        if len(fold.train) <= MOST_DONE_EXACTLY:
-            return None
-        divergences = Distances.of(fold).among(choice.features, fold.train, fold.test)
-        return one_at_a_time.predict(choice.parameter, divergences, self.vote(fold))
 
 
 @dataclass(frozen=True)

@@ -72,7 +72,7 @@ def self_smooth(affinity: np.ndarray, steps: Sequence[float] | np.ndarray, rows:
         return np.stack([affinity[rows]] * len(steps))
     wanted = np.arange(len(affinity))[rows]
     if len(wanted) == 1 and len(affinity) > LARGEST_FOR_ONE_ROW:
-        return np.stack([smoothed_row(lambda v: v @ affinity, (1, len(affinity)), wanted[0], p) for p in steps])
+        return np.stack([_smoothed_row(affinity, wanted[0], p) for p in steps])[:, None]
     root_degree, eigenvalues, vectors = normalised_spectrum(affinity)
     basis, smoothed = root_degree[:, None] * vectors, np.empty((len(steps), len(wanted), len(affinity)))
     for out, p in zip(smoothed, steps, strict=True):
@@ -89,28 +89,21 @@ def self_smooth(affinity: np.ndarray, steps: Sequence[float] | np.ndarray, rows:
     return smoothed
 
 
-def smoothed_row(
-    times_affinity: Callable[[np.ndarray], np.ndarray],
-    shape: tuple[int, int],
-    row: int,
-    p: float,
-    size: int = LANCZOS_STEPS,
-) -> np.ndarray:
-    """One row of W⁽ᵖ⁾ for each of several W, by Lanczos' method. Each W is known only by its product with a vector."""
-    basis, tridiagonal = np.zeros((size + 1, *shape)), np.zeros((shape[0], size + 1, size))
-    basis[0, :, row] = 1
+def _smoothed_row(affinity: np.ndarray, row: int, p: float) -> np.ndarray:
+    """By Lanczos' method, which needs only products of W with a vector."""
     if not p:
-        return times_affinity(basis[0])
-    root_degree, length = np.sqrt(times_affinity(np.ones(shape))), np.zeros(shape[0])
+        return affinity[row]
+    size, root_degree, length = LANCZOS_STEPS, np.sqrt(affinity.sum(axis=1)), 0.0
+    basis, tridiagonal = np.zeros((size + 1, len(affinity))), np.zeros((size + 1, size))
+    basis[0, row] = 1
     for at in range(size):
-        fresh = times_affinity(basis[at] / root_degree) / root_degree - length[:, None] * basis[at - 1]
-        tridiagonal[:, at, at] = along = np.vecdot(fresh, basis[at])
-        fresh -= along[:, None] * basis[at]
-        tridiagonal[:, at + 1, at] = length = np.sqrt(np.vecdot(fresh, fresh))
-        basis[at + 1] = fresh / np.where(length > NEGLIGIBLE, length, np.inf)[:, None]
-    eigenvalues, vectors = np.linalg.eigh(tridiagonal[:, :size])
-    weights = np.vecdot(vectors, (_power(eigenvalues, p) * vectors[:, 0])[:, None])
-    return root_degree[:, [row]] * np.einsum("ws,swn->wn", weights, basis[:size]) * root_degree
+        fresh = (basis[at] / root_degree) @ affinity / root_degree - length * basis[at - 1]
+        tridiagonal[at, at] = along = fresh @ basis[at]
+        fresh -= along * basis[at]
+        tridiagonal[at + 1, at] = length = np.sqrt(fresh @ fresh)
+        basis[at + 1] = fresh / length if length > NEGLIGIBLE else 0
+    eigenvalues, vectors = np.linalg.eigh(tridiagonal[:size])
+    return root_degree[row] * (vectors @ (_power(eigenvalues, p) * vectors[0]) @ basis[:size]) * root_degree
 
 
 def _power(eigenvalues: np.ndarray, p: float) -> np.ndarray:

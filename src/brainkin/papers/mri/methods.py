@@ -65,6 +65,7 @@ _SSO = Method(
     citations=CITATIONS,
     least_people=a_majority_of_k,
     fold_seconds=seconds_at_120(0.11),
+    alone_seconds=lambda rows: 0.2 * (rows / 1000) ** 2,
     is_pairwise=True,
 )
 _FUSED = replace(_SSO, study="fused", runs_if=_registers_pairs)
@@ -85,7 +86,6 @@ METHODS = [
             TRANSDUCTIVE,
         ],
         fold_seconds=seconds_at_120(0.1),
-        alone_seconds=lambda rows: 0.07 * (rows / 1000) ** 2,
     ),
     replace(
         _SSO,
@@ -120,6 +120,7 @@ METHODS = [
             "learning (Davis et al. 2007).",
             vote_and_selection(settings),
         ],
+        alone_seconds=lambda _: 0,
         fold_seconds=lambda rows, features: (1.5 + 0.15 * (rows / 120) ** 2) * (features / 18) ** 2,
     ),
     replace(_FUSED, title="SSO on both parts", needs=("divergences", "biomarkers"), describe=_describe_fused),
