@@ -1,7 +1,10 @@
+from brainkin.papers.biomarkers.methods import RANKED
+
+
 rule rank_subsets:
     """The biomarker paper's ranking of feature subsets, and its wrapper searches."""
     input:
-        **measurements(plan.studies["biomarkers"].needs("smote_knn")),
+        **measurements(plan.studies["biomarkers"].needs(RANKED)),
         design=frozen(layout.design("biomarkers")),
     output:
         layout.ranking,
@@ -11,10 +14,10 @@ rule rank_subsets:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=needs.memory(needs.fold_megabytes(plan, "biomarkers", "smote_knn")),
+        mem_mb=needs.memory(needs.fold_megabytes(plan, "biomarkers", RANKED)),
         runtime=needs.runtime(plan.workload.ranking_seconds),
     params:
-        recipe=plan.studies["biomarkers"].recipe(settings, "smote_knn"),
+        recipe=plan.studies["biomarkers"].recipe(settings, RANKED),
     script:
         "../scripts/rank_subsets.py"
 

@@ -2,8 +2,8 @@
 
 from snakemake.iocontainers import Snakemake
 
+from brainkin.papers.biomarkers.ranking import Ranking, write_subsets
 from brainkin.pipeline.jobs import job
-from brainkin.pipeline.summary_jobs import write_subsets
 from brainkin.results.publishing import publishing
 from brainkin.results.stored import Stored
 
@@ -12,4 +12,5 @@ snakemake: Snakemake
 with job(snakemake.log[0]):
     stored = Stored(dict(snakemake.input.items()))
     with publishing(stored.plan.layout) as staged:
-        write_subsets(stored, staged(snakemake.output[0]))
+        ranking = Ranking.load(snakemake.input.ranking)
+        write_subsets(ranking, staged(snakemake.output[0]), simulated=stored.plan.is_simulated)

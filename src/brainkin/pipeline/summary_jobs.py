@@ -14,7 +14,6 @@ from brainkin.studies.study import outcome_of
 from brainkin.studies.subsets import subset_name
 
 FORMAT_VERSION = 1
-RANKING_COLUMNS = ("size", "rank", "k", "val_p", "val_p_sd", "rank_published", "k_published", "training_accuracy")
 
 
 def write_summary(stored: Stored, summary: Path, predictions: list[Path]) -> None:
@@ -32,15 +31,6 @@ def write_experiment(stored: Stored, study: str, method: str, subset: str, predi
     found, record = stored.out_of_fold(study, method, subset), stored.plan.studies[study]
     write_predictions(predictions, {(method, subset_name(subset, record.pools)): found}, record.positive)
     write_json(summary, found.performance())
-
-
-def write_subsets(stored: Stored, path: Path) -> None:
-    how = "exhaustive" if stored.ranking.exhaustive else "wrapper searches"
-    rows = (
-        ["+".join(row.features), *(getattr(row, name) for name in RANKING_COLUMNS), how]
-        for row in stored.ranking.subsets
-    )
-    write_tsv(path, ["features", *RANKING_COLUMNS, "search"], rows, simulated=stored.plan.is_simulated)
 
 
 def _study_summary(stored: Stored, name: str, predictions: Path) -> dict[str, MethodSummary]:

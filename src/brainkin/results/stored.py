@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any
 from brainkin import paths
 from brainkin.evaluation.design import BY_SITE, Design
 from brainkin.evaluation.out_of_fold import FoldResult, OutOfFold
-from brainkin.evaluation.ranking import Ranking
 from brainkin.evaluation.summary import ALL, Summary
 from brainkin.features.registry import feature_sets
 from brainkin.files import read_json, read_record
@@ -72,10 +71,6 @@ class Stored:
 
     def null_scores(self, study: str, method: str) -> list[float]:
         return [score for path in self.files[paths.nulls_name(study, method)] for score in read_json(path)]
-
-    @cached_property
-    def ranking(self) -> Ranking:
-        return read_record(self.files["ranking"], Ranking)
 
     @cached_property
     def summary(self) -> Summary:

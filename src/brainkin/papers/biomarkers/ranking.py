@@ -4,16 +4,19 @@ The best row of a ranking is optimistic, since it was picked on the splits that 
 """
 
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from brainkin.learning import metrics, search
+from brainkin.files import read_record, write_tsv
+from brainkin.learning import metrics
 from brainkin.learning.data import Features, Training
+from brainkin.papers import search
 from brainkin.progress import tracked
 
 if TYPE_CHECKING:
-    from brainkin.learning.smote_knn import SmoteKnn, Validation
+    from brainkin.papers.biomarkers.smote_knn import SmoteKnn, Validation
 
 
 @dataclass(frozen=True)
@@ -49,10 +52,14 @@ class Ranking:
     subsets: list[RankedSubset]  # best first
     searches: dict[str, Search]
 
+    @classmethod
+    def load(cls, path: Path) -> Ranking:
+        return read_record(path, cls)
+
 
 def rank_subsets(method: SmoteKnn, features: Features, training: Training, names: list[str]) -> Ranking:
     """Past the exhaustive limit, only the subsets on the searches' paths are ranked."""
-    from brainkin.learning.smote_knn import Validation, searched_features, smallest_subset  # Loads Numba.
+    from brainkin.papers.biomarkers.smote_knn import Validation, searched_features, smallest_subset
 
     validation, is_exhaustive = Validation(method, features, training), features.count <= search.EXHAUSTIVE_LIMIT
     board, pool, smallest = validation.board, searched_features(features, training), smallest_subset(features.count)
@@ -99,3 +106,10 @@ def _ranked_rows(
             confusion=confusions.sum(axis=0).tolist(),
         )
     return rows
+
+
+def write_subsets(ranking: Ranking, path: Path, *, simulated: bool) -> None:
+    columns = ("size", "rank", "k", "val_p", "val_p_sd", "rank_published", "k_published", "training_accuracy")
+    how = "exhaustive" if ranking.exhaustive else "wrapper searches"
+    rows = (["+".join(row.features), *(getattr(row, name) for name in columns), how] for row in ranking.subsets)
+    write_tsv(path, ["features", *columns, "search"], rows, simulated=simulated)
