@@ -63,6 +63,15 @@ def intact(path: str | Path) -> Iterator[None]:
         raise DamagedFile(f"{path} is missing or damaged. {advice}") from error
 
 
+def read_text(path: Path) -> str:
+    """Unicode, or else Windows-1252, in which Excel saves a CSV."""
+    content = path.read_bytes()
+    try:
+        return content.decode(json.detect_encoding(content))
+    except UnicodeDecodeError:
+        return content.decode("cp1252", "replace")
+
+
 def write_text(path: str | Path, text: str) -> None:
     with atomic(path) as partial:
         partial.write_text(text, encoding="utf-8")

@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 import yaml
 
 from brainkin.errors import InputError
-from brainkin.tables.formats import read_text
+from brainkin.files import read_text
 
 MAX_BYTES = 1_000_000
 MAX_DEPTH = 20

@@ -18,8 +18,9 @@ from brainkin.features.registry import table_features
 from brainkin.model.seen import seen_by_matches, seen_by_name, seen_by_values
 from brainkin.model.stored import Model
 from brainkin.mri.antspy import environment
-from brainkin.mri.sources import Source, find_sources, with_scans
+from brainkin.mri.sources import Source
 from brainkin.progress import log
+from brainkin.studies.sources import find_sources, with_scans
 from brainkin.tables.reading import read_table
 from brainkin.tables.table import Table
 

@@ -10,11 +10,12 @@ from brainkin.config.settings import Mri, Settings
 from brainkin.errors import InputError, Problems
 from brainkin.features.panel import Panel
 from brainkin.methods.registry import methods_of
-from brainkin.mri.sources import Source, find_sources, merged_sessions, unlisted_scans, with_scans
+from brainkin.mri.sources import Source, merged_sessions
 from brainkin.paths import Layout
 from brainkin.schemes import feature_names
 from brainkin.studies.enrolment import enrol
 from brainkin.studies.inputs import Enrolment, Exclusion
+from brainkin.studies.sources import find_sources, unlisted_scans, with_scans
 from brainkin.studies.subsets import subset_problems
 from brainkin.tables.cells import identity, quoted
 from brainkin.tables.table import first_few

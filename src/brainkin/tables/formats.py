@@ -2,7 +2,6 @@
 
 import csv
 import itertools
-import json
 import re
 import zipfile
 from collections import defaultdict
@@ -12,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from brainkin.errors import InputError
+from brainkin.files import read_text
 from brainkin.tables.cells import is_beyond_a_limit
 
 MAX_MEGABYTES = 200
@@ -43,15 +43,6 @@ def layouts_of(path: Path) -> dict[str, Layout]:
         raise InputError(f"{path}: {path.suffix} files are not read. Save it as CSV, TSV or xlsx.")
     _check_size(path, path.stat().st_size)
     return (_statistical if suffix in STATISTICAL else _sheets if suffix in (".xlsx", ".xlsm") else _separated)(path)
-
-
-def read_text(path: Path) -> str:
-    """Unicode, or else Windows-1252, in which Excel saves a CSV."""
-    content = path.read_bytes()
-    try:
-        return content.decode(json.detect_encoding(content))
-    except UnicodeDecodeError:
-        return content.decode("cp1252", "replace")
 
 
 def past_the_limit(path: Path) -> InputError:
