@@ -6,9 +6,9 @@ import numpy as np
 from nibabel.affines import apply_affine
 
 from brainkin.mri.images.loading import read_labels, read_volume
-from brainkin.mri.images.structures import Structures
+from brainkin.mri.images.volume import Structures
 from brainkin.mri.preparation.alignment import align_to_template, aligned_by_ants
-from brainkin.mri.preparation.shading import corrected
+from brainkin.mri.preparation.intensities import corrected
 from brainkin.schemes import SCHEMES
 
 

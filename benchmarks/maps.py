@@ -20,11 +20,10 @@ from brainkin.features import maps
 from brainkin.features.brain_maps import BrainMaps
 from brainkin.methods.classifier import Experiment
 from brainkin.methods.grading import GradedBrains, grader
-from brainkin.mri.images.cropping import crop_image
 from brainkin.mri.images.grid import BRAIN_BOUNDS, template_crop
-from brainkin.mri.images.loading import read_volume
-from brainkin.mri.images.mni import mni_template
-from brainkin.mri.maps.template import space_of
+from brainkin.mri.images.loading import mni_template, read_volume
+from brainkin.mri.images.volume import crop_image
+from brainkin.mri.maps.mapping import space_of
 from brainkin.mri.preparation.cache import PreparedScans, ScanCache
 from brainkin.mri.sources import Source
 

@@ -14,7 +14,7 @@ from brainkin.files import read_json
 from brainkin.mri.antspy.calls import call
 from brainkin.mri.images.loading import read_labels, read_volume
 from brainkin.mri.images.volume import Volume
-from brainkin.mri.preparation.shading import corrected
+from brainkin.mri.preparation.intensities import corrected
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 

@@ -25,13 +25,12 @@ from brainkin.methods.registry import find_method
 from brainkin.mri.images.loading import read_labels, read_volume
 from brainkin.mri.images.prepared import PreparedScan
 from brainkin.mri.images.volume import Volume
-from brainkin.mri.maps.template import space_of
-from brainkin.mri.pairs.gather import gather
-from brainkin.mri.pairs.scan_pairs import Pairs
+from brainkin.mri.maps.mapping import space_of
+from brainkin.mri.pairs.scan_pairs import Pairs, gather
 from brainkin.mri.preparation.cache import PreparedScans, ScanCache, record_of
+from brainkin.mri.preparation.intensities import corrected
 from brainkin.mri.preparation.records import CachedScan
-from brainkin.mri.preparation.shading import corrected
-from brainkin.mri.preparation.whole_brain import whole_brain
+from brainkin.mri.preparation.resampling import whole_brain
 from brainkin.mri.sources import Source
 from brainkin.schemes import SCHEMES
 from brainkin.simulate.scans import Effect, plant

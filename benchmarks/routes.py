@@ -9,8 +9,7 @@ from scipy import stats
 
 from brainkin.config.settings import Registration
 from brainkin.mri.pairs.divergences import Divergences
-from brainkin.mri.pairs.gather import gather
-from brainkin.mri.pairs.scan_pairs import Pairs
+from brainkin.mri.pairs.scan_pairs import Pairs, gather
 from brainkin.mri.preparation.cache import PreparedScans
 
 

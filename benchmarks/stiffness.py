@@ -21,8 +21,7 @@ from brainkin.learning.metrics import auc
 from brainkin.methods.classifier import Experiment
 from brainkin.methods.registry import find_method
 from brainkin.mri.images.volume import Volume
-from brainkin.mri.pairs.gather import gather
-from brainkin.mri.pairs.scan_pairs import Pairs
+from brainkin.mri.pairs.scan_pairs import Pairs, gather
 from brainkin.mri.preparation.cache import PreparedScans, ScanCache
 from brainkin.mri.registration import native_engine
 from brainkin.mri.registration.averaging import mean_image

@@ -6,9 +6,8 @@ from scipy import ndimage
 from brainkin.config.settings import Mri, Registration
 from brainkin.mri.images.loading import read_volume
 from brainkin.mri.images.volume import Volume
+from brainkin.mri.maps.mapping import MapStore, space_of
 from brainkin.mri.maps.space import KINDS
-from brainkin.mri.maps.store import MapStore
-from brainkin.mri.maps.template import space_of
 from brainkin.mri.pairs.routes import DirectRoute
 from brainkin.mri.preparation.cache import PreparedScans, ScanCache
 from brainkin.mri.sources import Source

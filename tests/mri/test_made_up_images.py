@@ -12,12 +12,11 @@ from brainkin.config.settings import Preparation
 from brainkin.errors import InputError
 from brainkin.mri.images.grid import template_crop
 from brainkin.mri.images.loading import read_volume, save_like
-from brainkin.mri.images.structures import Structures
+from brainkin.mri.images.volume import Structures
 from brainkin.mri.preparation.cache import ScanCache
 from brainkin.mri.preparation.checking import read_checked
 from brainkin.mri.preparation.resampling import prepare
-from brainkin.mri.segmentation.atlases import labels_from_atlases
-from brainkin.mri.segmentation.fusion import fuse
+from brainkin.mri.segmentation.atlases import fuse, labels_from_atlases
 from brainkin.mri.sources import Source
 from brainkin.simulate.scans import vary
 

@@ -15,11 +15,10 @@ from brainkin.features.brain_maps import BrainMaps
 from brainkin.methods.classifier import Experiment
 from brainkin.methods.grading import GradedBrains
 from brainkin.mri.images.grid import Box
-from brainkin.mri.maps.mapping import log_jacobian, map_brain
+from brainkin.mri.maps.mapping import log_jacobian, map_brain, space_of
 from brainkin.mri.maps.space import KINDS, Space, in_whole_places
-from brainkin.mri.maps.template import space_of
 from brainkin.mri.preparation.cache import PreparedScans, ScanCache
-from brainkin.mri.preparation.whole_brain import whole_brain
+from brainkin.mri.preparation.resampling import whole_brain
 from brainkin.mri.sources import Source
 from brainkin.schemes import SCHEMES
 from brainkin.simulate.scans import Effect, plant

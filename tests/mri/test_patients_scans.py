@@ -12,10 +12,10 @@ from brainkin.config.settings import Confirmed, Mri
 from brainkin.errors import InputError, Problems
 from brainkin.mri.images.loading import read_labels, read_volume
 from brainkin.mri.images.volume import Volume
-from brainkin.mri.preparation import pose, shading
+from brainkin.mri.preparation import intensities, pose
+from brainkin.mri.preparation.agreement import survey
 from brainkin.mri.preparation.cache import ScanCache
 from brainkin.mri.preparation.checking import read_checked
-from brainkin.mri.preparation.survey import survey
 from brainkin.mri.sources import Source
 
 MRI = Mri(label_scheme="neuromorphometrics")
@@ -68,7 +68,7 @@ def test_an_old_brain_with_severe_atrophy_is_aligned_as_it_was_without(real_data
 
 
 def recontrasted(image, labels, fluid, grey, white):
-    image = shading.corrected(image)
+    image = intensities.corrected(image)
     levels = [np.median(image.data[np.isin(labels.data, own)]) for own in ([51, 52], range(100, 208), [44, 45, 81, 82])]
     # Fluid keeps some variation, or a T2 scan would be clipped as well.
     return np.interp(image.data, [0, *levels], [1.1 * fluid, fluid, grey, white]) * (image.data > 0)

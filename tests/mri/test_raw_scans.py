@@ -16,7 +16,7 @@ from brainkin.mri.images.volume import Volume
 from brainkin.mri.preparation import extraction
 from brainkin.mri.preparation.cache import ScanCache
 from brainkin.mri.preparation.checking import read_checked
-from brainkin.mri.segmentation.command import labels_from_command
+from brainkin.mri.preparation.labelling import labels_from_command
 from brainkin.mri.sources import Source, find_atlases
 
 

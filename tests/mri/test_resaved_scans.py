@@ -11,10 +11,9 @@ from scipy.spatial.transform import Rotation
 from brainkin.config.settings import Mri, Registration
 from brainkin.errors import InputError
 from brainkin.mri.images.grid import template_crop
-from brainkin.mri.images.structures import Structures
-from brainkin.mri.pairs.gather import gather
+from brainkin.mri.images.volume import Structures
 from brainkin.mri.pairs.routes import masks_on, register_pair
-from brainkin.mri.pairs.scan_pairs import Pairs
+from brainkin.mri.pairs.scan_pairs import Pairs, gather
 from brainkin.mri.preparation import resampling
 from brainkin.mri.preparation.agreement import same_heads, sketches_of
 from brainkin.mri.preparation.cache import PreparedScans, ScanCache, record_of

@@ -10,7 +10,7 @@ from brainkin.config.settings import Mri
 from brainkin.mri.antspy.calls import call
 from brainkin.mri.images.loading import read_labels, read_volume
 from brainkin.mri.images.volume import Volume
-from brainkin.mri.preparation import shading
+from brainkin.mri.preparation import intensities
 from brainkin.mri.preparation.checking import read_checked
 from brainkin.mri.sources import Source
 
@@ -26,15 +26,15 @@ def log_ratio(first, second):
 def test_a_known_field_comes_off(shape):
     brain = template()[0]
     assert log_ratio(shaded(brain, shape), brain).std() > 0.12
-    assert log_ratio(shading.corrected(shaded(brain, shape)), shading.corrected(brain)).std() < 0.02
+    assert log_ratio(intensities.corrected(shaded(brain, shape)), intensities.corrected(brain)).std() < 0.02
 
 
 def test_a_small_crop_is_left_as_it_is_and_a_slab_is_corrected_in_its_plane():
     brain = template()[0]
     crop, slab = brain.cut(np.s_[60:110, 60:110, 60:110]), brain.cut(np.s_[0:, 100:108, 0:])
-    assert shading.corrected(crop) is crop
+    assert intensities.corrected(crop) is crop
     sloping = Volume(slab.data * np.linspace(0.6, 1.4, len(slab.data), dtype=np.float32)[:, None, None], slab.affine)
-    assert log_ratio(shading.corrected(sloping), shading.corrected(slab)).std() < 0.02
+    assert log_ratio(intensities.corrected(sloping), intensities.corrected(slab)).std() < 0.02
 
 
 @pytest.mark.parametrize("is_on", [True, False])
@@ -51,7 +51,9 @@ def test_white_matter_ends_as_even_as_after_n4(real_data, name):
     labels = read_labels(real_data / f"ixi/labels/{name}_dseg.nii.gz")
     is_white = ndimage.binary_erosion(np.isin(labels.data, CEREBRAL_WHITE_MATTER))
     by_n4 = call("n4", {"image": brain, "mask": Volume(brain.data > 0, brain.affine)}, shrink_factor=3)["corrected"]
-    before, theirs, ours = (np.log(own[is_white]).std() for own in (brain.data, by_n4, shading.corrected(brain).data))
+    before, theirs, ours = (
+        np.log(own[is_white]).std() for own in (brain.data, by_n4, intensities.corrected(brain).data)
+    )
     assert ours < min(theirs, before / 2)
 
 

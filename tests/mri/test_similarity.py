@@ -2,8 +2,7 @@ import numpy as np
 import pytest
 from scipy import ndimage
 
-from brainkin.mri.similarity.masks import Masks, centred_dice
-from brainkin.mri.similarity.measures import measure_pair
+from brainkin.mri.similarity.measures import Masks, centred_dice, measure_pair
 from brainkin.schemes import MEASURES
 
 SHAPE = (30, 26, 22)

@@ -16,9 +16,8 @@ from scipy.spatial.transform import Rotation
 from brainkin.config.loading import read_config
 from brainkin.errors import InputError
 from brainkin.mri.images.loading import read_labels, read_volume
-from brainkin.mri.images.structures import Structures
-from brainkin.mri.images.volume import Volume
-from brainkin.mri.preparation import alignment, mutual_information, pose
+from brainkin.mri.images.volume import Structures, Volume
+from brainkin.mri.preparation import alignment, pose
 from brainkin.schemes import SCHEMES
 from brainkin.simulate.scans import vary
 from brainkin.studies.checking import read_inputs
@@ -57,7 +56,7 @@ def test_a_failed_alignment_never_passes(brains, monkeypatch):
             Volume(np.random.default_rng(0).random(brain.data.shape) * (brain.data > 0), brain.affine)
         )
     monkeypatch.setattr(alignment, "aligned_by_ants", lambda *_: from_matvec(np.eye(3), [0, 30, 0]))
-    monkeypatch.setattr(mutual_information, "refined", lambda *_: from_matvec(np.eye(3), [0, 30, 0]))
+    monkeypatch.setattr(alignment, "refined", lambda *_: from_matvec(np.eye(3), [0, 30, 0]))
     for by_ants in (False, True):
         with pytest.raises(InputError, match="alignment to the template failed"):
             alignment.align_to_template(brain, by_ants=by_ants)

@@ -15,8 +15,7 @@ from pair_study import Study
 
 from brainkin.errors import InputError
 from brainkin.files import read_json, read_record, write_text
-from brainkin.mri.pairs.gather import gather
-from brainkin.mri.pairs.scan_pairs import Pairs
+from brainkin.mri.pairs.scan_pairs import Pairs, gather
 from brainkin.mri.preparation.cache import PreparedScans, ScanCache
 from brainkin.paths import Layout
 from brainkin.pipeline.jobs import logged

@@ -20,8 +20,8 @@ from brainkin.methods.auto import TunedNeighbours
 from brainkin.methods.fusion import GradedNeighbours
 from brainkin.methods.grading import GradedBrains
 from brainkin.mri.maps.export import likeness_image, template_image
+from brainkin.mri.maps.mapping import space_of
 from brainkin.mri.maps.space import Space
-from brainkin.mri.maps.template import space_of
 from brainkin.mri.preparation.cache import PreparedScans, ScanCache
 from brainkin.mri.sources import Source
 

@@ -63,8 +63,8 @@ class DivergenceFeatures(ScanFeatures):
 
     def with_new(self, known: Pairwise, new: NewScans, options: PairOptions) -> Pairwise:
         """New scans are not compared with each other, since each is classified alone."""
-        from brainkin.mri.pairs.new_scans import NewPairs
-        from brainkin.mri.pairs.template import Template
+        from brainkin.mri.pairs.routes import Template
+        from brainkin.mri.pairs.scan_pairs import NewPairs
 
         registration, voxel_size = options.registration, new.prepared.cache.settings.voxel_size
         template = Template.load(new.model.template, voxel_size) if registration.route == "template" else None
@@ -77,7 +77,7 @@ class DivergenceFeatures(ScanFeatures):
         return replace(known, ids=np.append(known.ids, new.prepared.ids), values=values)
 
     def add_to_model(self, prepared: PreparedScans, options: PairOptions, layout: Layout, model: ModelLayout) -> None:
-        from brainkin.mri.pairs.template_route import fields_file
+        from brainkin.mri.pairs.routes import fields_file
 
         among = options.pairs(prepared, layout)
         if among.template:

@@ -58,7 +58,7 @@ class MapFeatures(ScanFeatures):
 
 def gather(prepared: PreparedScans, space: Space, store_root: Path, cores: int = 1) -> BrainMaps:
     """From the store, which makes any that it lacks."""
-    from brainkin.mri.maps.store import MapStore
+    from brainkin.mri.maps.mapping import MapStore
     from brainkin.parallel import each_in_turn
 
     store, n = MapStore(store_root, space, prepared.cache), len(prepared.scans)

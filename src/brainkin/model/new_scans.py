@@ -13,12 +13,12 @@ from brainkin.features.feature_set import NewScans
 from brainkin.model.seen import MEANINGLESS, UNLESS_DIFFERENT
 from brainkin.model.stored import Model
 from brainkin.mri import costs
+from brainkin.mri.costs import ScanSize
 from brainkin.mri.images.prepared import PreparedScan
 from brainkin.mri.preparation import agreement
 from brainkin.mri.preparation.cache import PreparedScans, ScanCache
 from brainkin.mri.preparation.checking import CONFIRMING
 from brainkin.mri.preparation.records import CachedScan
-from brainkin.mri.preparation.scan_size import ScanSize
 from brainkin.mri.sources import Source
 from brainkin.parallel import each
 from brainkin.paths import ModelLayout

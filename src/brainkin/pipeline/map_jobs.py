@@ -7,16 +7,14 @@ from brainkin.features import maps
 from brainkin.features.brain_maps import BrainMaps
 from brainkin.files import read_arrays, write_arrays, write_text
 from brainkin.mri.maps.export import template_image
+from brainkin.mri.maps.mapping import MapStore, space_of
 from brainkin.mri.maps.space import Space
-from brainkin.mri.maps.store import MapStore
 from brainkin.paths import Layout
 from brainkin.progress import tracked
 from brainkin.results.stored import Stored
 
 
 def make_template(stored: Stored) -> None:
-    from brainkin.mri.maps.template import space_of  # Loads Numba, which the later jobs may do without.
-
     write_arrays(stored.layout.map_space, True, **space_of(stored.prepared_scans).arrays)
 
 

@@ -9,8 +9,7 @@ from brainkin.batching import job_count
 from brainkin.features.divergences import FEATURE_SET
 from brainkin.files import read_arrays, read_record, write_arrays, write_json, write_text
 from brainkin.mri.pairs.divergences import Divergences
-from brainkin.mri.pairs.gather import gather
-from brainkin.mri.pairs.scan_pairs import Pairs
+from brainkin.mri.pairs.scan_pairs import Pairs, gather
 from brainkin.paths import Layout
 from brainkin.progress import duration, log
 from brainkin.results.plan import Batches, PairBatches

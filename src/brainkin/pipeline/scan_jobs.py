@@ -11,8 +11,8 @@ from brainkin.features.registry import feature_sets
 from brainkin.files import read_record, write_json, write_text
 from brainkin.mri.preparation import agreement
 from brainkin.mri.preparation.cache import ScanCache
+from brainkin.mri.preparation.checking import Pictures
 from brainkin.mri.preparation.records import CachedScan, ScanIndex
-from brainkin.mri.preparation.refusals import Pictures
 from brainkin.paths import SCANS, SIMULATION, Layout
 from brainkin.results.plan import Plan, ScanList
 from brainkin.results.publishing import publishing

@@ -62,7 +62,7 @@ def deformation(found: Findings) -> Figure:
 
 def _integrands_on_slice(field: np.ndarray, axis: int, at: int, voxel_size: float) -> np.ndarray:
     """The curvature and the diffusion, as two images."""
-    from brainkin.mri.similarity.deformation import integrands
+    from brainkin.mri.similarity.measures import integrands
 
     shape = tuple(np.delete(field.shape[1:], axis))
     voxels = np.insert(np.array(list(np.ndindex(shape)), np.int32), axis, at, axis=1)

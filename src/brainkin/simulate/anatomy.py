@@ -4,7 +4,7 @@ import numpy as np
 from nibabel.affines import apply_affine
 from scipy import ndimage
 
-from brainkin.mri.images.mni import mni_template
+from brainkin.mri.images.loading import mni_template
 from brainkin.mri.images.volume import Volume
 from brainkin.schemes import side_and_organ
 

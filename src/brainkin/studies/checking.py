@@ -46,7 +46,7 @@ def read_inputs(content: dict[str, Any], folder: Path, *, read_scans: bool = Fal
     if mri and mri.uses_ants and not environment.is_made():
         problems.add(environment.ABSENT)
     elif mri and not simulate and (read_scans or problems.found or _lacks_files(sources + atlases)):
-        from brainkin.mri.preparation.survey import survey  # Loads the image libraries, which planning does without.
+        from brainkin.mri.preparation.agreement import survey  # Loads the image libraries, which planning does without.
 
         scan_size = survey(sources, atlases, mri, settings.confirmed, problems)
     problems.raise_any()

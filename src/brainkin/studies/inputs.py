@@ -12,7 +12,7 @@ from brainkin.config.settings import Settings
 from brainkin.evaluation.design import Design
 from brainkin.features.panel import Panel
 from brainkin.features.registry import scan_features
-from brainkin.mri.preparation.scan_size import ScanSize
+from brainkin.mri.costs import ScanSize
 from brainkin.mri.sources import Source
 from brainkin.studies.study import Study
 from brainkin.studies.workload import Workload

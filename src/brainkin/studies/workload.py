@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from brainkin.config.settings import Mri, Settings
 from brainkin.mri import costs
-from brainkin.mri.preparation.scan_size import ScanSize
+from brainkin.mri.costs import ScanSize
 from brainkin.studies.study import RANKED, Study, uses_maps
 
 START_SECONDS, REPORT_SECONDS, GROUP_MAPS_SECONDS, SIMULATION_SECONDS = 3, 2.5, 2, 0.4
@@ -43,8 +43,8 @@ class Workload:
         return costs.maps_seconds(self._mri, self.size, self.n_scans) + GROUP_MAPS_SECONDS
 
     def pairs_seconds(self, route: str | None = None) -> float:
-        mri = self._mri
-        return costs.pairs_seconds(mri, route or mri.registration.route, self.size, self.n_scans) * self.registers_pairs
+        own = self._mri.registration
+        return costs.pairs_seconds(own.engine, route or own.route, self.size, self.n_scans) * self.registers_pairs
 
     @property
     def folds_seconds(self) -> float:

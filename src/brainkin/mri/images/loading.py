@@ -1,7 +1,8 @@
-"""The one way to read an image."""
+"""The one way to read an image, and the MNI template, whose notice is beside its files."""
 
 import math
 import zlib
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -125,3 +126,9 @@ def _check_forms(path: Path, image: Any) -> None:
                 f"{path} has a qform and an sform that conflict by up to {gap:.0f} mm. "
                 "Copy the right one over the other, for example with `fslorient -copysform2qform`."
             )
+
+
+@cache
+def mni_template(tissue: str = "t1") -> Volume:
+    """The skull-stripped ICBM 2009a symmetric template at 1 mm: "t1", or the "gm" or "wm" map, from 0 to 255."""
+    return read_volume(Path(__file__).with_name("icbm2009a") / f"{tissue}.nii.gz")

@@ -1,6 +1,6 @@
 """A scan that is ready to be registered, and its stored form."""
 
-from dataclasses import dataclass, replace
+from dataclasses import asdict, astuple, dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -50,20 +50,8 @@ class PreparedScan:
         return replace(self, image=self.image_on(self.region), labels=self.labels_on(self.region), extent=self.region)
 
     def save(self, path: Path) -> None:
-        write_arrays(
-            path,
-            format_version=FORMAT_VERSION,
-            image=self.image,
-            labels=self.labels,
-            structures=self.structures,
-            voxel_size=self.voxel_size,
-            extent=[self.extent.start, self.extent.stop],
-            region=[self.region.start, self.region.stop],
-            to_grid=self.to_grid,
-            was_stripped=self.was_stripped,
-            sides_mended=self.sides_mended,
-            source_spacing=self.source_spacing,
-        )
+        boxes = {"extent": astuple(self.extent), "region": astuple(self.region)}
+        write_arrays(path, compress=True, format_version=FORMAT_VERSION, **asdict(self) | boxes)
 
     @classmethod
     def load(cls, path: Path) -> PreparedScan:

@@ -1,4 +1,4 @@
-"""A 3D image with its place in the world."""
+"""3D images and labels with their place in the world, and their crops on the lattice."""
 
 import itertools
 from dataclasses import dataclass
@@ -10,10 +10,14 @@ import numpy as np
 from nibabel.affines import apply_affine, voxel_sizes
 from scipy import ndimage
 
+from brainkin.errors import InputError
 from brainkin.files import atomic
-from brainkin.mri.images.grid import centroid
+from brainkin.mri.images.grid import Box, centroid
+from brainkin.mri.images.interpolation import at_voxels, on_grid
+from brainkin.schemes import Scheme
 
-MANY_POINTS = 20_000  # Fewer are not worth the loading of Numba.
+MASK_PADDING = 4
+NO_CONTRAST = "the scan has no contrast around the structures. Check that it is a T1-weighted image."
 
 
 @dataclass(frozen=True)
@@ -45,9 +49,7 @@ class Volume:
         """The values at (n, 3) points in millimetres; zero outside the image."""
         to_voxels = np.linalg.inv(self.affine).astype(points.dtype)
         voxels = to_voxels[:3, :3] @ points.T + to_voxels[:3, 3:]
-        if order == 1 and self.data.dtype == np.float32 and len(points) > MANY_POINTS:
-            from brainkin.mri.images.interpolation import at_voxels
-
+        if order == 1 and self.data.dtype == np.float32:
             return at_voxels(self.data, voxels)
         return ndimage.map_coordinates(self.data, voxels, order=order, mode="grid-constant")
 
@@ -78,8 +80,6 @@ class Volume:
 
     def resampled(self, affine: np.ndarray, shape: tuple[int, ...], *, mode: str = "nearest") -> Volume:
         """Linear interpolation onto another grid, after a blur wherever that grid is much coarser."""
-        from brainkin.mri.images.interpolation import on_grid  # Loads Numba, which reading a scan does without.
-
         data = self.data.astype(np.float32, copy=False)
         shrink = voxel_sizes(affine).min() / self.spacing
         blur = np.where(shrink > 1.4, 0.42 * np.sqrt(np.maximum(shrink**2 - 1, 0)), 0)
@@ -106,3 +106,62 @@ def translation(offset: Any) -> np.ndarray:
 
 def corner_indices(shape: tuple[int, ...]) -> np.ndarray:
     return np.array(list(itertools.product(*((0, side - 1) for side in shape))))
+
+
+@dataclass(frozen=True)
+class Structures:
+    """Where a label image puts each structure of a scheme."""
+
+    labels: Volume
+    scheme: Scheme
+    points: dict[str, np.ndarray]  # the centre of every voxel of each structure, in millimetres
+
+    @classmethod
+    def of(cls, labels: Volume, scheme: Scheme) -> Structures:
+        wanted = [number for numbers in scheme.values() for number in numbers]
+        flat = labels.data.ravel()
+        inside = np.flatnonzero((flat >= min(wanted, default=1)) & (flat <= max(wanted, default=0)))
+        inside = inside[np.isin(flat[inside], wanted)]
+        voxels = np.unravel_index(inside, labels.data.shape)
+        values, points = labels.data[voxels], apply_affine(labels.affine, np.column_stack(voxels))
+        return cls(labels, scheme, {name: points[np.isin(values, numbers)] for name, numbers in scheme.items()})
+
+    @property
+    def all_points(self) -> np.ndarray:
+        return np.vstack(list(self.points.values()))
+
+    def moved(self, transform: np.ndarray) -> Structures:
+        points = {name: apply_affine(transform, structure) for name, structure in self.points.items()}
+        return Structures(self.labels.moved(transform), self.scheme, points)
+
+
+def crop_image(image: Volume, box: Box, voxel_size: float, window: Box | None = None) -> np.ndarray:
+    """256 grey levels that span the range inside `window`. A step of 0.4% lies well under a scan's noise."""
+    data = image.resampled(box.affine(voxel_size), box.shape).data
+    darkest, brightest = np.percentile(box.take(data, window or box), [0.1, 99.9])
+    if darkest == brightest:
+        raise InputError(NO_CONTRAST)
+    return np.rint(np.clip((data - darkest) / (brightest - darkest), 0, 1) * 255).astype(np.uint8)
+
+
+def crop_labels(structures: Structures, box: Box, voxel_size: float) -> np.ndarray:
+    """Each mask is interpolated on its own and cut at one half, which is smoother than the nearest neighbour."""
+    result = np.zeros(box.shape, np.uint8)
+    best_share = np.full(box.shape, 0.5, np.float32)
+    for code, name in enumerate(structures.scheme, start=1):
+        reach, share = _share_inside(structures, name, box, voxel_size)
+        is_inside = share >= (best := box.view(best_share, reach))
+        if not is_inside.any():
+            raise InputError(f"{name} vanishes at {voxel_size:g} mm. Lower `voxel_size`.")
+        box.view(result, reach)[is_inside] = code
+        np.maximum(best, share, out=best)
+    return result
+
+
+def _share_inside(structures: Structures, name: str, box: Box, voxel_size: float) -> tuple[Box, np.ndarray]:
+    """The part of the box that is near the structure, and how much of each voxel there it fills."""
+    near = structures.labels.around(structures.points[name])
+    padded = np.pad(np.isin(near.data, structures.scheme[name]), MASK_PADDING)
+    mask = Volume(padded, near.affine @ translation([-MASK_PADDING] * 3))
+    reach = Box.around(structures.points[name], 2 * near.spacing.max() + voxel_size, voxel_size)
+    return reach & box, reach.view(mask.resampled(reach.affine(voxel_size), reach.shape).data, reach & box)

@@ -49,7 +49,7 @@ class Space:
     @cached_property
     def tissue(self) -> np.ndarray:
         """With the ventricles, which are dark but enclosed in some plane."""
-        from scipy.ndimage import binary_fill_holes
+        from scipy.ndimage import binary_fill_holes  # Planning a run imports this module, and does without SciPy.
 
         planes = (np.expand_dims([[0, 1, 0], [1, 1, 1], [0, 1, 0]], axis) for axis in range(3))
         return np.any([binary_fill_holes(self.image > DARKEST_TISSUE * 255, plane) for plane in planes], axis=0)

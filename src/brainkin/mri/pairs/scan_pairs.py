@@ -1,7 +1,7 @@
-"""Find the pairs that the store lacks, and compute them."""
+"""Compute the pairs that the store lacks and gather them, or compare new scans with known ones."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -13,14 +13,17 @@ from brainkin.errors import InputError, Problems
 from brainkin.files import digest, is_full_disk
 from brainkin.mri import costs
 from brainkin.mri.pairs import FIELDS_VERSION, algorithms
-from brainkin.mri.pairs.routes import TILE, DirectRoute, Route
+from brainkin.mri.pairs.divergences import Divergences
+from brainkin.mri.pairs.routes import TILE, DirectRoute, Route, Template, TemplateRoute, fields_file
 from brainkin.mri.pairs.store import PairStore
-from brainkin.mri.pairs.template import Template
-from brainkin.mri.pairs.template_route import TemplateRoute, fields_file
 from brainkin.mri.preparation.cache import PreparedScans, ScanCache
 from brainkin.mri.preparation.records import CachedScan
+from brainkin.parallel import each, each_checked
 from brainkin.progress import Progress, log
-from brainkin.schemes import Scheme, pair_shape
+from brainkin.schemes import DIVERGENCES, MEASURES, Scheme, feature_names, pair_shape
+
+# A worker takes about half of this to start.
+SECONDS_WORTH_A_PROCESS = 4
 
 
 def route_of(cache: ScanCache, registration: Registration, template: Template | None, fields: Path) -> Route:
@@ -137,3 +140,61 @@ def _measured(route: Route, first: CachedScan, second: CachedScan) -> np.ndarray
         log.debug("The cause of a failed pair:", exc_info=True)
         raise InputError(f"Registering {first.id} with {second.id} failed: {error}") from error
     return values
+
+
+def gather(pairs: Pairs) -> Divergences:
+    """The study's matrices. Pairs that were damaged or deleted since they were planned are registered again."""
+    if len(missing := pairs.missing()):
+        pairs.compute(missing, "gather", len(missing))
+    n, structures = len(pairs.digests), list(pairs.scheme)
+    table = np.zeros((len(MEASURES), len(structures), n, n), np.float32)
+    table[MEASURES.index("registered_dice")] = 1
+    for first, second, values in pairs.store.read(pairs.digests):
+        table[:, :, first, second], table[:, :, second, first] = np.moveaxis(values, 0, -1)
+    by_content = Divergences(
+        subjects=np.array(pairs.digests),
+        features=np.array(feature_names(pairs.scheme)),
+        values=table[: len(DIVERGENCES)].reshape(-1, n, n).astype(float),
+        registered_dice=table[MEASURES.index("registered_dice")].mean(axis=0, dtype=float),
+        folded_voxels=table[MEASURES.index("folded_voxels")].sum(axis=0).astype(np.int32),
+        structures=np.array(structures),
+        volumes=np.array([scan.volumes for scan in pairs.scans]),
+    )
+    by_id = by_content.of(np.array([scan.digest for scan in pairs.prepared.scans]))
+    return replace(by_id, subjects=np.array(pairs.prepared.ids))
+
+
+@dataclass(frozen=True)
+class NewPairs:
+    """Each new scan with each known one. Their numbers are not stored."""
+
+    new: PreparedScans
+    known: list[CachedScan]  # in the same cache
+    registration: Registration
+    template: Template | None
+    fields: Path
+
+    def divergences(self, cores: int) -> np.ndarray:
+        """(side, feature, new scan, known scan), with the new scan's own side first."""
+        if self.template:
+            problems, named = Problems(), [(scan.id, scan) for scan in self.new.scans]
+            workers = self._workers(len(named), "direct", cores)
+            each_checked("Scans registered to the template", self._map, named, problems, workers)
+            problems.raise_any()
+        workers = self._workers(len(self.new.scans) * len(self.known), self.registration.route, cores)
+        count = min(workers * math.ceil(len(self.known) / (workers * TILE)), len(self.known))
+        tiles = [[self.known[at] for at in tile] for tile in np.array_split(range(len(self.known)), count)]
+        measured = np.concatenate(each("Groups of training scans compared", self._compare, tiles, workers), axis=1)
+        return measured.reshape(*measured.shape[:3], -1).transpose(2, 3, 0, 1)
+
+    def _workers(self, n_tasks: int, route: str, cores: int) -> int:
+        seconds = n_tasks * seconds_each(self.known, self.registration.engine, route)
+        return max(min(cores, int(seconds / SECONDS_WORTH_A_PROCESS)), 1)
+
+    def _map(self, scan: CachedScan) -> None:
+        assert self.template
+        TemplateRoute(self.new.cache, self.registration, self.template, self.fields).mapping(scan)
+
+    def _compare(self, tile: list[CachedScan]) -> np.ndarray:
+        route = route_of(self.new.cache, self.registration, self.template, self.fields)
+        return np.array([[route(new, old)[:, : len(DIVERGENCES)] for old in tile] for new in self.new.scans])

@@ -4,7 +4,6 @@ A record holds two scans' content digests in sorted order, their numbers, and a 
 of its own. A record that is torn or damaged fails its checksum, counts as absent, and is computed again.
 """
 
-import math
 import os
 import uuid
 import zlib
@@ -27,10 +26,6 @@ class PairStore:
         self.folder = root / f"v{FORMAT_VERSION}-{digest(self._description)}"
         self.shape = shape
         self._record = np.dtype([("scans", f"S{DIGEST_LENGTH}", 2), ("values", "<f4", shape), ("checksum", "<u4")])
-
-    @staticmethod
-    def record_bytes(shape: tuple[int, ...]) -> int:
-        return 2 * DIGEST_LENGTH + 4 * math.prod(shape) + 4
 
     @contextmanager
     def appending(self, prefix: str) -> Iterator[Callable[[str, str, np.ndarray], None]]:

@@ -1,20 +1,30 @@
 """Checks that need all of a study's scans at once. They work on small sketches, which `brainkin check` can make too."""
 
-from dataclasses import dataclass
+import tempfile
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
 
 import numpy as np
+from joblib import cpu_count
 
 from brainkin.config.settings import Confirmed, Mri, Preparation
+from brainkin.errors import Problems
+from brainkin.mri.costs import ScanSize
 from brainkin.mri.images.grid import Box, median_box
 from brainkin.mri.images.prepared import PreparedScan
 from brainkin.mri.images.volume import Volume
+from brainkin.mri.preparation import pose, resampling
 from brainkin.mri.preparation.cache import ScanCache
-from brainkin.mri.preparation.checking import confirming
+from brainkin.mri.preparation.checking import Pictures, confirming, read_checked
 from brainkin.mri.preparation.records import CachedScan
-from brainkin.mri.preparation.refusals import Pictures
+from brainkin.mri.preparation.resampling import tissue_box, whole_brain
 from brainkin.mri.sources import Source
+from brainkin.parallel import each_checked
 from brainkin.progress import log
 from brainkin.tables.cells import quoted
+from brainkin.wording import first_of
 
 OFF_GRID_MM = 20
 # Between what a re-saved copy of a scan reaches and what a rescan of the same head does.
@@ -27,6 +37,9 @@ NEGLIGIBLE_SHARE = 0.005
 # A scan's longest voxel side as a multiple of the others'. Slices of 2 mm raise the curvature at 1 mm by a tenth.
 COARSER = 1.6
 THUMBNAIL_VOXELS, ROWS_AT_ONCE = 20_000, 500
+MOST_READ_AT_ONCE = 8  # Each takes about 300 MB.
+SCANS_WORTH_A_PROCESS = 10
+MOST_NAMED = 5
 
 
 @dataclass(frozen=True)
@@ -92,7 +105,7 @@ def misfits(sketches: list[Sketch], others: list[Sketch], settings: Preparation)
     """The scans that differ from the others in place, in resolution or in contrast."""
     place = np.median([other.centre for other in others], axis=0)
     spacing = max(float(np.median([other.spacing for other in others])), settings.voxel_size, 1)
-    box = _usual_box(others)
+    box = median_box([other.box for other in others])
     usual, found = np.median(_thumbnails(others[:: len(others) // 50 + 1], box), axis=0), []
     for sketch in sketches:
         source, settle = sketch.source, confirming(sketch.source)
@@ -113,7 +126,7 @@ def misfits(sketches: list[Sketch], others: list[Sketch], settings: Preparation)
 
 def same_heads(sketches: list[Sketch], groups: np.ndarray) -> list[SameHead]:
     """Pairs from different groups that show one head."""
-    unit = _thumbnails(sketches, _usual_box(sketches))
+    unit = _thumbnails(sketches, median_box([sketch.box for sketch in sketches]))
     unit -= unit.mean(axis=1, keepdims=True)
     unit /= np.maximum(np.linalg.norm(unit, axis=1, keepdims=True), 1e-9)
     # Among few scans it is the middle one, since beside one very atrophic brain all others look like one head.
@@ -135,10 +148,6 @@ def same_heads(sketches: list[Sketch], groups: np.ndarray) -> list[SameHead]:
     return pairs
 
 
-def _usual_box(sketches: list[Sketch]) -> Box:
-    return median_box([sketch.box for sketch in sketches])
-
-
 def _thumbnails(sketches: list[Sketch], box: Box) -> np.ndarray:
     step = max(1, round((np.prod(box.shape) / THUMBNAIL_VOXELS) ** (1 / 3)))
     images = (
@@ -150,6 +159,61 @@ def _thumbnails(sketches: list[Sketch], box: Box) -> np.ndarray:
 
 def _tissue_correlation(first: np.ndarray, second: np.ndarray) -> float:
     is_tissue = (first > 0) & (second > 0)
-    if is_tissue.sum() < 2 or not first[is_tissue].std() or not second[is_tissue].std():
-        return 0.0
-    return float(np.corrcoef(first[is_tissue], second[is_tissue])[0, 1])
+    return pose.correlation(first[is_tissue], second[is_tissue])
+
+
+@dataclass(frozen=True)
+class Surveyed:
+    id: str
+    sketch: Sketch | None  # None if the scan's place depends on labels that are yet to be made
+    size: ScanSize
+    sides_mended: bool = False
+
+
+def survey(
+    sources: list[Source], atlases: list[Source], mri: Mri, confirmed: Confirmed, problems: Problems
+) -> ScanSize | None:
+    """Prepare the scans as a run would, and keep only what it would refuse. Returns their usual size.
+
+    Pictures of refused ones are left in a folder that the problems name.
+    """
+    folder = Path(tempfile.mkdtemp(prefix="brainkin-refused-"))
+    pictures = Pictures(mri.scheme, folder, folder)
+    surveyed = _each(
+        partial(pictures.showing_refusals, partial(_surveyed, settings=mri.preparation)), sources, problems
+    )
+    _each(partial(_surveyed, settings=mri.for_atlases()), atlases, problems)
+    if mended := [scan.id for scan in surveyed if scan.sides_mended]:
+        problems.notes.append(
+            f"Some labels of {', '.join(first_of(mended, MOST_NAMED, 'scans'))} have the other hemisphere's numbers. "
+            "They are given those of the side on which they lie."
+        )
+    sketches = [scan.sketch for scan in surveyed if scan.sketch]
+    if len(sketches) > 1:
+        problems.add(*cohort_problems(sketches, mri, confirmed, pictures))
+    with suppress(OSError):  # It holds pictures.
+        folder.rmdir()
+    return ScanSize.median([scan.size for scan in surveyed]) if surveyed else None
+
+
+def _each(work: partial, sources: list[Source], problems: Problems) -> list[Surveyed]:
+    cores = min(cpu_count(), MOST_READ_AT_ONCE, len(sources) // SCANS_WORTH_A_PROCESS)
+    return each_checked("Scans checked", work, [(source.id, source) for source in sources], problems, cores)
+
+
+def _surveyed(source: Source, settings: Preparation) -> Surveyed:
+    checked = read_checked(source, settings)
+    size = replace(ScanSize.of_whole_brains(settings), stripped_share=checked.was_stripped)
+    if settings.segment and not settings.uses_mni:
+        return Surveyed(source.id, None, size)
+    if settings.segment:
+        resampling.transform_to_grid(checked.brain, None, settings, checked.fit)  # It may fail.
+    if checked.structures:
+        scan = resampling.prepare_labelled(checked, settings)
+    else:
+        scan = whole_brain(checked.brain, settings, checked.fit)
+    if not settings.uses_mni:
+        tissue = tissue_box(checked.brain.moved(scan.to_grid), settings.voxel_size)
+        size = ScanSize.of(scan.region, tissue, settings, checked.was_stripped)
+    sketch = Sketch.of(source, scan, scan.centre, checked.spacing, settings)
+    return Surveyed(source.id, sketch, size, checked.sides_mended)

@@ -15,13 +15,12 @@ from brainkin.mri import preparation, segmentation
 from brainkin.mri.images import prepared
 from brainkin.mri.images.loading import save_like
 from brainkin.mri.images.prepared import PreparedScan
-from brainkin.mri.images.structures import Structures
+from brainkin.mri.images.volume import Structures
 from brainkin.mri.preparation import pose, resampling
-from brainkin.mri.preparation.checking import CheckedScan, check_fit, check_structures, read_checked
+from brainkin.mri.preparation.checking import CheckedScan, Pictures, check_fit, check_structures, read_checked
 from brainkin.mri.preparation.labelling import make_labels
 from brainkin.mri.preparation.records import CachedScan
-from brainkin.mri.preparation.refusals import Pictures
-from brainkin.mri.preparation.whole_brain import whole_brain
+from brainkin.mri.preparation.resampling import whole_brain
 from brainkin.mri.sources import Source
 from brainkin.parallel import each_checked
 
@@ -72,12 +71,12 @@ class ScanCache:
             path.unlink(missing_ok=True)  # The labels can only be had by preparing it again.
         scan = _stored(path)
         if not scan or not scan.source_spacing:
-            scan = self._prepare(source, checked(), atlases, made_labels, scan)
+            own = checked()
+            # 0.2.0 stored scans without today's checks. One that passes them is kept, so that its pairs are too.
+            if not (scan and _still_holds(scan, own, self.settings)):
+                scan = self._prepare(source, own, atlases, made_labels)
             scan = replace(
-                scan,
-                was_stripped=checked().was_stripped,
-                sides_mended=checked().sides_mended,
-                source_spacing=checked().spacing,
+                scan, was_stripped=own.was_stripped, sides_mended=own.sides_mended, source_spacing=own.spacing
             )
             scan.save(path)
         record = record_of(scan, source, path.name, hashes)
@@ -144,17 +143,9 @@ class ScanCache:
         return digest(*parts, *["confirmed"] * source.is_confirmed)
 
     def _prepare(
-        self,
-        source: Source,
-        checked: CheckedScan,
-        atlases: list[CachedScan],
-        made_labels: Path,
-        old: PreparedScan | None,
+        self, source: Source, checked: CheckedScan, atlases: list[CachedScan], labels_file: Path
     ) -> PreparedScan:
-        """`old` was stored without today's checks. It is kept if it passes them, so that its pairs are too."""
         settings = self.settings.preparation
-        if old and _still_holds(old, checked, settings):
-            return old
         if not settings.scheme:
             return whole_brain(checked.brain, settings, checked.fit)
         if checked.structures:
@@ -164,7 +155,7 @@ class ScanCache:
         structures = Structures.of(labels, settings.scheme)
         check_structures(structures, brain, "the labels that were made")
         check_fit(source, checked.even, structures, settings)
-        save_like(labels, source.t1w, made_labels)
+        save_like(labels, source.t1w, labels_file)
         if to_template is not None and settings.align == "affine":
             return resampling.prepare(brain, structures, settings, to_template)
         return resampling.prepare_labelled(replace(checked, structures=structures), settings)

@@ -1,28 +1,27 @@
 """Read a scan's files, and refuse whatever can be told to be wrong without resampling them."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+from scipy import ndimage
 
 from brainkin.config.settings import Preparation
 from brainkin.errors import InputError, Problems
+from brainkin.files import atomic
 from brainkin.mri.images.loading import read_labels, read_volume
-from brainkin.mri.images.structures import Structures
-from brainkin.mri.images.volume import Volume
-from brainkin.mri.preparation import (
-    earlier_releases,
-    extraction,
-    intensities,
-    plausibility,
-    pose,
-    quality,
-    shading,
-    sides,
-)
+from brainkin.mri.images.volume import Structures, Volume
+from brainkin.mri.preparation import earlier_releases, extraction, intensities, plausibility, pose, quality
 from brainkin.mri.sources import Source
+from brainkin.paths import slug
+from brainkin.schemes import Scheme
 from brainkin.tables.cells import quoted
 
 CONFIRMING = "If you have looked and it is usable"
+PIXELS, OUTLINE = 360, (255, 170, 0)  # of the picture of a refused scan
 
 
 @dataclass(frozen=True)
@@ -53,7 +52,7 @@ def read_checked(source: Source, settings: Preparation) -> CheckedScan:
         with problems.collected():
             given = structures = Structures.of(read_labels(source.labels), settings.scheme)
             if checked and checked.fit:
-                structures = sides.on_their_own_sides(given, checked.fit.to_template)
+                structures = plausibility.on_their_own_sides(given, checked.fit.to_template)
             check_structures(structures, image, str(source.labels))
     problems.raise_any()
     assert checked
@@ -72,7 +71,7 @@ def _checked_brain(
     if not brain.data.any():
         raise InputError(f"{source.mask} leaves nothing of the scan. Check that they belong together.")
     _unless_confirmed(source, quality.clipping_problems(brain))
-    even, fit = shading.corrected(brain), None
+    even, fit = intensities.corrected(brain), None
     if settings.needs_whole_brain:
         fit = pose.fit_pose(small := pose.shrunk(even))
         _unless_confirmed(source, quality.brain_problems(even, small.moved(fit.to_template), settings.voxel_size))
@@ -115,3 +114,59 @@ def _unless_confirmed(source: Source, problems: list[str]) -> None:
 
 def confirming(source: Source) -> str:
     return f"{CONFIRMING}, add `confirmed: {{scans: [{quoted(source.id)}]}}`."
+
+
+@dataclass(frozen=True)
+class Pictures:
+    """Of scans that were refused, so that the user can judge them."""
+
+    scheme: Scheme
+    folder: Path
+    named_as: Path  # where the user will find that folder
+
+    def showing_refusals[Result](self, work: Callable[[Source], Result], source: Source) -> Result:
+        try:
+            return work(source)
+        except InputError as error:
+            *others, last = error.problems
+            raise InputError(*others, self.shown(source, last)) from error
+
+    def shown(self, source: Source, problem: str) -> str:
+        name = f"{slug(source.id)}.png"
+        picture = f" See {self.named_as / name}." if self._draw(source, self.folder / name) else ""
+        return f"{problem}{picture} To leave it out, add `exclude: {{{quoted(source.id)}: REASON}}`."
+
+    def _draw(self, source: Source, path: Path) -> bool:
+        """Sagittal, coronal and axial views, in the pose that the header gives, with the structures outlined."""
+        try:
+            image = read_volume(source.t1w)
+        except InputError:
+            return False
+        try:
+            labels = read_labels(source.labels) if source.labels else None
+        except InputError:
+            labels = None
+        wanted = [number for numbers in self.scheme.values() for number in numbers]
+        marked = labels and Volume(labels.data * np.isin(labels.data, wanted), labels.affine)
+        corners = image.trimmed().corners()
+        middle = corners.mean(axis=0)
+        focus = marked.points(marked.data > 0)[::10] if marked and marked.data.any() else middle[None]
+        through = focus[len(focus) // 4]  # A point of a structure, on the left.
+        darkest, brightest = np.percentile(image.data[::2, ::2, ::2], [0.5, 99.8])
+        views = []
+        for axis in range(3):
+            points = _plane(axis, middle, through[axis], 1.1 * np.ptp(corners, axis=0).max())
+            grey = np.clip((image.at(points, order=0) - darkest) / (brightest - darkest or 1), 0, 1) * 255
+            numbers = (marked.at(points, order=0) if marked else 0 * grey).reshape(PIXELS, PIXELS)
+            is_edge = (numbers > 0) & (ndimage.minimum_filter(numbers, 3) < numbers)
+            views.append(np.where(is_edge[..., None], OUTLINE, grey.reshape(PIXELS, PIXELS, 1)))
+        with atomic(path) as partial:
+            Image.fromarray(np.hstack(views).astype(np.uint8)).save(partial)
+        return True
+
+
+def _plane(axis: int, middle: np.ndarray, at: float, side_mm: float) -> np.ndarray:
+    steps, (across, up) = np.linspace(-side_mm / 2, side_mm / 2, PIXELS), sorted({0, 1, 2} - {axis})
+    points = np.full((PIXELS, PIXELS, 3), at)
+    points[..., across], points[..., up] = middle[across] + steps, middle[up] - steps[:, None]
+    return points.reshape(-1, 3)

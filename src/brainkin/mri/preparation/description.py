@@ -1,6 +1,6 @@
 """How the scans were prepared, for the report's methods text."""
 
-from brainkin.config.settings import Mri
+from brainkin.config.settings import Preparation
 from brainkin.mri.images.grid import SHADED_MM
 from brainkin.mri.preparation.records import CachedScan
 
@@ -21,8 +21,8 @@ ALIGNMENTS = {
 UNLABELLED = ALIGNMENTS | {"centre": "translated to the centroid of their tissue"}
 
 
-def sentences(mri: Mri, scans: list[CachedScan]) -> list[str]:
-    said = ["Each scan was cut to its given brain mask."] if mri.mask else []
+def sentences(mri: Preparation, scans: list[CachedScan]) -> list[str]:
+    said = ["Each scan was cut to its given brain mask."] if any(scan.source.mask for scan in scans) else []
     if n_stripped := sum(scan.was_stripped for scan in scans):
         heads = "One scan of a whole head was" if n_stripped == 1 else f"{n_stripped:,} scans of whole heads were"
         by_n4 = ", and corrected for bias with N4 (Tustison et al. 2010)" * (mri.correct_shading == "heads")

@@ -3,11 +3,11 @@
 import itertools
 
 import numpy as np
+from nibabel.affines import apply_affine
 
-from brainkin.mri.images.structures import Structures
-from brainkin.mri.images.volume import Volume
+from brainkin.mri.images.volume import Structures, Volume
 from brainkin.mri.preparation.quality import is_noisy
-from brainkin.schemes import SCHEMES, side_and_organ
+from brainkin.schemes import ORGAN_BOUNDS, SCHEMES, side_and_organ
 
 # Wide enough for advanced atrophy, for any labelling protocol, and for scans enlarged to template size.
 VOLUME_MM3 = {"hippocampus": (500, 8000), "caudate": (500, 10000), "putamen": (700, 11000)}
@@ -26,11 +26,14 @@ MISFIT_RATIO_OF_FEW = 0.95
 FLUID_BRIGHTNESS, MISFIT_RATIO_IN_TISSUE = 0.8, 0.8
 ENOUGH_POINTS = 500  # At 3 mm a structure has few voxels, and a sample of them is too noisy.
 
+# No organ reaches this far across the midline, except a ventricle that is much wider than its fellow.
+ACROSS_MM = 5
+MAY_CROSS = "lateral_ventricle"
+
 
 def label_problems(structures: Structures) -> list[str]:
     """What can be told before alignment: each structure is present, of a possible size, and on its side."""
-    problems = _size_and_side_problems(structures)
-    if problems:
+    if problems := _size_and_side_problems(structures):
         fitting = fitting_schemes(structures.labels)
         advice = f"The labels fit `label_scheme: {fitting[0]}`." if fitting else "Check the labels and `label_scheme`."
         return [f"{'; '.join(problems)}. {advice}"]
@@ -126,3 +129,26 @@ def _carried_mm(structure: str) -> float:
 def _template_place(structure: str) -> np.ndarray | None:
     side, organ = side_and_organ(structure)
     return np.multiply(RIGHT_CENTROID_MM[organ], [side, 1, 1]) if side and organ in RIGHT_CENTROID_MM else None
+
+
+def on_their_own_sides(structures: Structures, to_template: np.ndarray) -> Structures:
+    """Mend labels that give part of one hemisphere the other's numbers, as neural networks now and then do.
+
+    Only where one of an organ's two numbers keeps to its side. If neither does, the scan may be mirrored.
+    """
+    names = {side_and_organ(name): name for name in structures.scheme}
+    labels = structures.labels
+    for (side, organ), name in names.items():
+        if not side or organ == MAY_CROSS or organ not in ORGAN_BOUNDS or not (fellow := names.get((-side, organ))):
+            continue
+        strays, theirs = (_across(structures, own, to_template) for own in (name, fellow))
+        if 0 < len(strays) < len(structures.points[name]) and len(structures.points[fellow]) and not len(theirs):
+            labels = Volume(labels.data.copy(), labels.affine)
+            voxels = np.rint(apply_affine(np.linalg.inv(labels.affine), strays)).astype(int)
+            labels.data[tuple(voxels.T)] = structures.scheme[fellow][0]
+    return structures if labels is structures.labels else Structures.of(labels, structures.scheme)
+
+
+def _across(structures: Structures, name: str, to_template: np.ndarray) -> np.ndarray:
+    points = structures.points[name]
+    return points[side_and_organ(name)[0] * apply_affine(to_template, points)[:, 0] < -ACROSS_MM]

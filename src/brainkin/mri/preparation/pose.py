@@ -16,7 +16,7 @@ from scipy.linalg import polar
 from scipy.spatial.transform import Rotation
 
 from brainkin.errors import InputError
-from brainkin.mri.images.mni import mni_template
+from brainkin.mri.images.loading import mni_template
 from brainkin.mri.images.volume import Volume, translation
 
 BLOCK_MM = 3.0
@@ -169,9 +169,9 @@ def _refined(image: Volume, to_template: np.ndarray, schedule: tuple[float, floa
     if not seen[level.is_outer].std() or np.linalg.det(to_scan) <= 0:
         return Fit(to_template, 0.0, 0.0)
     masks = [np.minimum(values, np.percentile(values, 90) / 3) for values in (seen, level.values)]
-    correlation = _correlation(seen[level.is_outer], level.values[level.is_outer])
-    return Fit(np.linalg.inv(to_scan), correlation, _correlation(*masks))
+    outer = correlation(seen[level.is_outer], level.values[level.is_outer])
+    return Fit(np.linalg.inv(to_scan), outer, correlation(*masks))
 
 
-def _correlation(first: np.ndarray, second: np.ndarray) -> float:
-    return float(np.corrcoef(first, second)[0, 1]) if np.ptp(first) and np.ptp(second) else 0.0
+def correlation(first: np.ndarray, second: np.ndarray) -> float:
+    return float(np.corrcoef(first, second)[0, 1]) if len(first) and np.ptp(first) and np.ptp(second) else 0.0

@@ -4,18 +4,16 @@ import numpy as np
 
 from brainkin.config.settings import Preparation
 from brainkin.errors import InputError
-from brainkin.mri.images.cropping import crop_image, crop_labels
-from brainkin.mri.images.grid import Box, room_for, template_crop, template_extent
+from brainkin.mri.images.grid import BRAIN_BOUNDS, WHOLE_BRAIN_MM, Box, room_for, template_crop, template_extent
 from brainkin.mri.images.prepared import PreparedScan
-from brainkin.mri.images.structures import Structures
-from brainkin.mri.images.volume import Volume, translation
-from brainkin.mri.preparation import plausibility
+from brainkin.mri.images.volume import Structures, Volume, crop_image, crop_labels, translation
+from brainkin.mri.preparation import plausibility, pose
 from brainkin.mri.preparation.alignment import align_to_template
 from brainkin.mri.preparation.checking import CheckedScan
-from brainkin.mri.preparation.pose import Fit
 
 # Without a template, a partner's structures may lie this far beyond a scan's own.
 PARTNER_SLACK_MM = 16
+ROOM_MM = 6  # around a whole brain's tissue
 
 
 def prepare_labelled(checked: CheckedScan, settings: Preparation) -> PreparedScan:
@@ -44,17 +42,8 @@ def prepare(
     )
 
 
-def _boxes(brain: Volume, structures: Structures, settings: Preparation) -> tuple[Box, Box, Box]:
-    """Of an aligned scan: what is registered, what is kept, and what sets its range of brightness."""
-    if settings.uses_mni:
-        window = template_crop(settings.margin, settings.voxel_size, settings.bounds)
-        return *_boxes_in_template(structures, settings), window
-    region, extent = _boxes_around(structures, brain, settings)
-    return region, extent, extent
-
-
 def transform_to_grid(
-    brain: Volume, structures: Structures | None, settings: Preparation, fit: Fit | None = None
+    brain: Volume, structures: Structures | None, settings: Preparation, fit: pose.Fit | None = None
 ) -> np.ndarray:
     if settings.uses_mni:
         return align_to_template(brain, fit, rigid=settings.align == "rigid", by_ants=settings.aligner == "ants")
@@ -66,23 +55,39 @@ def transform_to_grid(
     return translation(np.floor((origin + shift) / settings.voxel_size + 0.501) * settings.voxel_size - origin)
 
 
-def _boxes_in_template(structures: Structures, settings: Preparation) -> tuple[Box, Box]:
-    """The usual crop is registered, grown where a structure nears its edge, as wide ventricles can make one."""
+def _boxes(brain: Volume, structures: Structures, settings: Preparation) -> tuple[Box, Box, Box]:
+    """Of an aligned scan: what is registered, what is kept, and what sets its range of brightness."""
+    margin, voxel_size = settings.margin, settings.voxel_size
+    if not settings.uses_mni:
+        in_view = Box.around(brain.corners(), 0, voxel_size)
+        extent = Box.around(structures.all_points, margin + PARTNER_SLACK_MM, voxel_size) & in_view
+        return Box.around(structures.all_points, margin, voxel_size) & in_view, extent, extent
     if problems := plausibility.position_problems(structures):
         raise InputError(*problems)
-    extent = template_extent(settings.margin, settings.voxel_size, settings.bounds)
-    cut = [
-        name for name, points in structures.points.items() if not extent.holds(room_for(points, settings.voxel_size))
-    ]
-    if cut:
+    extent = template_extent(margin, voxel_size, settings.bounds)
+    if cut := [name for name, points in structures.points.items() if not extent.holds(room_for(points, voxel_size))]:
         raise InputError(f"the crop's edge touches {', '.join(cut)}. Check the labels, or raise `margin`.")
-    return template_crop(settings.margin, settings.voxel_size, settings.bounds) | room_for(
-        structures.all_points, settings.voxel_size
-    ), extent
+    # The usual crop is grown where a structure nears its edge, as wide ventricles can make one.
+    usual = template_crop(margin, voxel_size, settings.bounds)
+    return usual | room_for(structures.all_points, voxel_size), extent, usual
 
 
-def _boxes_around(structures: Structures, image: Volume, settings: Preparation) -> tuple[Box, Box]:
-    in_view = Box.around(image.corners(), 0, settings.voxel_size)
-    region = Box.around(structures.all_points, settings.margin, settings.voxel_size)
-    extent = Box.around(structures.all_points, settings.margin + PARTNER_SLACK_MM, settings.voxel_size)
-    return region & in_view, extent & in_view
+def whole_brain(
+    brain: Volume, settings: Preparation, fit: pose.Fit | None = None, to_grid: np.ndarray | None = None
+) -> PreparedScan:
+    """All of a scan's tissue, for the maps. `to_grid` is where its labels put a scan, if there is no template."""
+    if settings.uses_mni:
+        fit = fit or pose.fit_pose(pose.shrunk(brain)).checked()  # That will do, since registration follows.
+        voxel_size, brain = max(settings.voxel_size, WHOLE_BRAIN_MM), brain.trimmed(padding=4)
+        to_grid, extent = fit.to_template, template_crop(0, voxel_size, BRAIN_BOUNDS)
+        region = template_crop(settings.margin, voxel_size) & extent
+    else:
+        voxel_size = settings.voxel_size
+        to_grid = transform_to_grid(brain, None, settings) if to_grid is None else to_grid
+        region = extent = tissue_box(brain.moved(to_grid), voxel_size)
+    image = crop_image(brain.moved(to_grid), extent, voxel_size)
+    return PreparedScan(image, np.zeros_like(image), (), voxel_size, extent, region, to_grid)
+
+
+def tissue_box(image: Volume, voxel_size: float) -> Box:
+    return Box.around(image.trimmed().corners(), ROOM_MM, voxel_size) & Box.around(image.corners(), 0, voxel_size)

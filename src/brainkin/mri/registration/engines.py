@@ -7,7 +7,7 @@ import numpy as np
 
 # Raise an engine's version whenever its fields would come out differently: stored pairs are keyed by it.
 VERSIONS = {"native": 1, "ants": 1}
-MODULES = {"native": "brainkin.mri.registration.native_engine", "ants": "brainkin.mri.antspy.engine"}
+MODULES = {"native": "brainkin.mri.registration.native_engine", "ants": "brainkin.mri.antspy.calls"}
 
 Fields = tuple[np.ndarray, np.ndarray]
 
