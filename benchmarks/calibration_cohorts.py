@@ -12,9 +12,7 @@ from brainkin.evaluation.cross_validation import cross_validate, run_fold
 from brainkin.evaluation.design import BY_SITE, Design
 from brainkin.evaluation.headline import Question
 from brainkin.evaluation.out_of_fold import OutOfFold
-from brainkin.features.brain_maps import BrainMaps
-from brainkin.features.pairwise import Pairwise
-from brainkin.features.panel import Panel
+from brainkin.features.measurements import BrainMaps, Pairwise, Panel
 from brainkin.methods.classifier import Experiment
 from brainkin.methods.registry import find_method
 from brainkin.mri.images.grid import Box

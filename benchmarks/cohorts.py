@@ -17,10 +17,9 @@ from brainkin.files import write_tsv
 from brainkin.mri.images.grid import template_crop
 from brainkin.mri.images.volume import Volume
 from brainkin.schemes import SCHEMES
-from brainkin.simulate.anatomy import labelled_template
 from brainkin.simulate.cohort import write_batch
 from brainkin.simulate.people import simulate_people
-from brainkin.simulate.scans import vary
+from brainkin.simulate.scans import labelled_template, vary
 
 CROPS = {"align": "centre", "voxel_size": 3}
 FILES = {"t1w": "mri/norm.mgz", "labels": "mri/aseg.mgz"}  # as FreeSurfer leaves them

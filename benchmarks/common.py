@@ -20,7 +20,7 @@ import yaml
 
 from brainkin.config.settings import Mri, Settings
 from brainkin.evaluation.design import Design
-from brainkin.features.pairwise import Pairwise
+from brainkin.features.measurements import Pairwise
 from brainkin.methods.classifier import Experiment
 from brainkin.methods.registry import find_method
 from brainkin.mri.preparation.cache import ScanCache

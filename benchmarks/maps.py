@@ -17,7 +17,7 @@ from brainkin.evaluation.cross_validation import cross_validate
 from brainkin.evaluation.group_maps import SIGNIFICANCE, compare_classes
 from brainkin.evaluation.permutations import permuted
 from brainkin.features import maps
-from brainkin.features.brain_maps import BrainMaps
+from brainkin.features.measurements import BrainMaps
 from brainkin.methods.classifier import Experiment
 from brainkin.methods.grading import GradedBrains, grader
 from brainkin.mri.images.grid import BRAIN_BOUNDS, template_crop

@@ -17,9 +17,7 @@ from brainkin.config.settings import Mri, Registration, Settings, Simulate
 from brainkin.evaluation.cross_validation import cross_validate
 from brainkin.evaluation.design import Design
 from brainkin.features import maps
-from brainkin.features.brain_maps import BrainMaps
-from brainkin.features.pairwise import Pairwise
-from brainkin.features.panel import Panel
+from brainkin.features.measurements import BrainMaps, Pairwise, Panel
 from brainkin.methods.classifier import Experiment
 from brainkin.methods.registry import find_method
 from brainkin.mri.images.loading import read_labels, read_volume

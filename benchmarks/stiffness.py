@@ -16,7 +16,7 @@ from joblib import Parallel, delayed
 from brainkin.config.loading import read_config
 from brainkin.config.settings import Registration
 from brainkin.evaluation.cross_validation import cross_validate
-from brainkin.features.pairwise import Pairwise
+from brainkin.features.measurements import Pairwise
 from brainkin.learning.metrics import auc
 from brainkin.methods.classifier import Experiment
 from brainkin.methods.registry import find_method

@@ -18,8 +18,7 @@ from brainkin.files import write_tsv
 from brainkin.mri.antspy import environment
 from brainkin.mri.images.grid import template_crop
 from brainkin.schemes import SCHEMES
-from brainkin.simulate.anatomy import labelled_template
-from brainkin.simulate.scans import vary
+from brainkin.simulate.scans import labelled_template, vary
 
 ROOT = Path(__file__).parents[1]
 needs_ants = pytest.mark.skipif(

@@ -105,7 +105,7 @@ def demo(context: click.Context, **options: Any) -> None:
 @cores_option
 def example(folder: Path, cores: int) -> None:
     """Write a small simulated cohort of scans, for the tutorial."""
-    from brainkin.simulate.example import write_example
+    from brainkin.simulate.cohort import write_example
 
     write_example(folder, cores)
     click.echo(f"Wrote a simulated cohort to {folder / 'cohort'}, and six more people to {folder / 'new'}.")

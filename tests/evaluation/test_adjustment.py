@@ -12,9 +12,7 @@ from brainkin.evaluation import confounds
 from brainkin.evaluation.cross_validation import cross_validate, run_fold
 from brainkin.evaluation.design import BY_SITE
 from brainkin.evaluation.headline import Question
-from brainkin.features.brain_maps import BrainMaps
-from brainkin.features.pairwise import Pairwise
-from brainkin.features.panel import Panel
+from brainkin.features.measurements import BrainMaps, Pairwise, Panel
 from brainkin.learning.adjustment import Adjustment
 from brainkin.learning.data import Features, Training
 from brainkin.methods.classifier import Experiment

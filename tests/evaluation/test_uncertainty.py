@@ -9,7 +9,7 @@ from brainkin.config.settings import Settings
 from brainkin.evaluation import permutations, uncertainty
 from brainkin.evaluation.cross_validation import cross_validate
 from brainkin.evaluation.out_of_fold import FoldResult, OutOfFold, Votes
-from brainkin.features.pairwise import Pairwise
+from brainkin.features.measurements import Pairwise
 from brainkin.learning import metrics
 from brainkin.methods.classifier import Experiment
 from brainkin.methods.registry import find_method

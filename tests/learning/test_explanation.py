@@ -8,7 +8,7 @@ from sklearn.neighbors import KNeighborsClassifier
 
 from brainkin.config.settings import Settings
 from brainkin.evaluation.cross_validation import run_fold
-from brainkin.features.panel import Panel
+from brainkin.features.measurements import Panel
 from brainkin.learning.explanation import Explanation, by_pulls, by_votes
 from brainkin.learning.pairwise import KnnVote
 from brainkin.methods.classifier import Experiment

@@ -7,7 +7,7 @@ from scipy import stats
 
 from brainkin.config.settings import Settings
 from brainkin.evaluation.cross_validation import cross_validate, run_fold
-from brainkin.features.panel import Panel
+from brainkin.features.measurements import Panel
 from brainkin.learning import search
 from brainkin.learning.discriminant import RIDGE, Scatter
 from brainkin.learning.scaling import normal_scores

@@ -7,8 +7,7 @@ from helpers import design_of
 from brainkin.config.settings import Settings
 from brainkin.evaluation.cross_validation import cross_validate, run_fold
 from brainkin.evaluation.headline import Question
-from brainkin.features.pairwise import Pairwise
-from brainkin.features.panel import Panel
+from brainkin.features.measurements import Pairwise, Panel
 from brainkin.methods.classifier import Experiment
 from brainkin.methods.registry import find_method, methods_of
 

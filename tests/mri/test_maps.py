@@ -11,7 +11,7 @@ from brainkin.config.settings import Mri
 from brainkin.evaluation import group_maps
 from brainkin.evaluation.group_maps import compare_classes
 from brainkin.features import maps
-from brainkin.features.brain_maps import BrainMaps
+from brainkin.features.measurements import BrainMaps
 from brainkin.methods.classifier import Experiment
 from brainkin.methods.grading import GradedBrains
 from brainkin.mri.images.grid import Box

@@ -40,5 +40,5 @@ def test_damage_loses_only_the_records_that_it_touches(at, flip, truncate):
         content = bytearray(shard.read_bytes())
         content[at] ^= flip
         shard.write_bytes(content[:at] if truncate else content)
-        hit = at // PairStore.record_bytes((2, 3))
+        hit = at // store.record.itemsize
         assert contents(store) == {(i, j): 10 * i + j for i, j in PAIRS[:hit] + ([] if truncate else PAIRS[hit + 1 :])}

@@ -8,7 +8,7 @@ from ordinary_tables import studied
 
 from brainkin.config.loading import parse_config
 from brainkin.errors import InputError
-from brainkin.features.panel import Panel
+from brainkin.features.measurements import Panel
 from brainkin.model.new_values import assess
 from brainkin.studies.checking import read_inputs
 

@@ -1,6 +1,7 @@
 """Six small scans, run as far as their divergences."""
 
 import shutil
+from pathlib import Path
 
 import numpy as np
 from helpers import SMALL_MRI, brainkin, read_rows, write_config, write_rows
@@ -8,7 +9,7 @@ from helpers import SMALL_MRI, brainkin, read_rows, write_config, write_rows
 from brainkin.mri.pairs.divergences import Divergences
 from brainkin.mri.pairs.store import PairStore
 
-RECORD = PairStore.record_bytes((2, 5, 6))
+RECORD = PairStore(Path(), {}, (2, 5, 6)).record.itemsize
 
 
 class Study:

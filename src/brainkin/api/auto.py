@@ -14,8 +14,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from brainkin.api.base import Estimator, Seed, numbered_panel
 from brainkin.config.settings import Mri
 from brainkin.features import maps
-from brainkin.features.brain_maps import BrainMaps
-from brainkin.features.measurements import Measurements
+from brainkin.features.measurements import BrainMaps, Measurements
 from brainkin.methods.auto import TunedNeighbours
 from brainkin.methods.fusion import GradedNeighbours
 from brainkin.methods.grading import GradedBrains

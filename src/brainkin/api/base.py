@@ -10,8 +10,7 @@ from sklearn.utils import check_random_state, gen_batches
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from brainkin.features.measurements import Measurements
-from brainkin.features.panel import Panel
+from brainkin.features.measurements import Measurements, Panel
 from brainkin.learning.data import Prediction, Training
 from brainkin.learning.explanation import leads
 from brainkin.methods.classifier import Classifier, Experiment

@@ -7,8 +7,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from brainkin.api.base import Estimator, Seed, numbered
 from brainkin.config.settings import Sampling
-from brainkin.features.measurements import Measurements
-from brainkin.features.pairwise import Pairwise
+from brainkin.features.measurements import Measurements, Pairwise
 from brainkin.methods.smote_knn import SampledKnn
 from brainkin.methods.sso import STEPS, Sso
 

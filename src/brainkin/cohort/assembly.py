@@ -8,11 +8,9 @@ import numpy as np
 
 from brainkin.cohort.classes import UNKNOWN
 from brainkin.cohort.people import EXCLUDED, Cohort
-from brainkin.cohort.recoding import recoded, renamed
 from brainkin.cohort.repeats import Grouping, find_people, is_belied
 from brainkin.cohort.roles import blank_problems, describe, id_column, is_mostly_runs, visit_ids
-from brainkin.cohort.selection import reasons_to_skip
-from brainkin.cohort.shapes import hidden_notes, redcap_record, shaped
+from brainkin.cohort.shapes import hidden_notes, reasons_to_skip, recoded, redcap_record, renamed, shaped
 from brainkin.config.settings import Join, Settings
 from brainkin.errors import InputError, Problems
 from brainkin.tables import cells as text
@@ -69,22 +67,16 @@ def read_cohort(settings: Settings, problems: Problems, table: Table | None = No
     rows = rows.take(_order(rows.table, rows.ids))
     people = rows.grouping.people if rows.grouping and rows.grouping.is_certain else None
     cohort = describe(rows.table, rows.ids, people, settings, problems, classify)
-    cohort = replace(cohort, excluded=rows.excluded)
     column = cohort.table[cohort.role_columns["class"]] if "class" in cohort.role_columns else None
     if classify and (kept := np.flatnonzero(cohort.classes != UNKNOWN)).size:
         rows = rows.take(kept.tolist())
-    cohort = replace(
-        cohort, notes=cohort.notes + _grouping_notes(rows, settings, problems) + hidden_notes(rows.table, "")
-    )
+    notes = cohort.notes + _grouping_notes(rows, settings, problems) + hidden_notes(rows.table, "")
+    cohort = replace(cohort, excluded=rows.excluded, notes=notes)
     if not classify:
         return cohort
-    is_between = (cohort.classes == UNKNOWN) & np.array([bool(cell) for cell in column.cells] if column else False)
-    cohort = cohort.without(
-        [
-            f"in no class: {column.name} is {column.cells[row]}" if column and is_it else ""
-            for row, is_it in enumerate(is_between)
-        ]
-    )
+    if column:
+        between = np.where(cohort.classes == UNKNOWN, column.cells, "").tolist()
+        cohort = cohort.without([cell and f"in no class: {column.name} is {cell}" for cell in between])
     return cohort.only(cohort.classes != UNKNOWN, "no class", column and cohort.table[column.name])
 
 
@@ -103,7 +95,9 @@ def _grouped(rows: _Rows, settings: Settings, classify: bool) -> _Rows:
         return rows
     if not is_key(rows.ids):
         return replace(rows, awaits_grouping=True)
-    return replace(rows, grouping=find_people(rows.table, rows.ids, settings))
+    features = settings.biomarkers.features if settings.biomarkers else []
+    listed = features if isinstance(features, list) else []
+    return replace(rows, grouping=find_people(rows.table, rows.ids, settings.columns, settings.column_names, listed))
 
 
 def _run_problems(rows: _Rows, settings: Settings) -> list[str]:
@@ -115,11 +109,9 @@ def _run_problems(rows: _Rows, settings: Settings) -> list[str]:
         own for own in [rows.table.get(settings.columns.class_)] if own and not (settings.select or settings.join)
     ]
     return [
-        f"{blank_problems(own)[0]} If not, add `confirmed: {{values: [{text.quoted(own.name)}]}}`."
+        f"{blank_problems(own)[0]} If not, add {own.confirming}."
         for own in people + [own for own in classes if not any(map(all, itertools.pairwise(own.cells)))]
-        if own.cells[0]
-        and is_mostly_runs(own)
-        and not any(text.matching(name, [own.name]) for name in settings.confirmed.values)
+        if own.cells[0] and is_mostly_runs(own) and not text.is_among(own.name, settings.confirmed.values)
     ]
 
 
@@ -137,18 +129,14 @@ def _as_visits(rows: _Rows, settings: Settings, problems: Problems, classify: bo
             problems.notes.append(f"REDCap's {len(table):,} rows of events and forms were joined into {len(kept):,}.")
         rows = rows.take(kept)
     ids, person = visit_ids(rows.table, rows.ids, settings)
-    if (
-        person
-        and person is not ids
-        and settings.columns.person not in rows.table
-        and is_belied(rows.table, person, settings)
-    ):
+    is_named = settings.columns.person in rows.table
+    if person and person is not ids and not is_named and is_belied(rows.table, person, settings.columns):
         # Unless they are confirmed to be strangers, the ids are then refused as duplicates.
         return replace(rows, ids=ids) if settings.confirmed.different_people == "all" else rows
     rows = _grouped(replace(rows, ids=ids), settings, classify) if rows.awaits_grouping else replace(rows, ids=ids)
     found = rows.grouping
     is_wider = person and found and found.is_certain and len(set(found.people.cells)) < len(set(person.cells))
-    if not person or is_wider or settings.columns.person in rows.table:
+    if not person or is_wider or is_named:
         return rows
     return replace(rows, grouping=Grouping(person, f"column {person.name}", is_certain=True))
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from brainkin.cohort.recoding import in_ranges
+from brainkin.cohort.shapes import in_ranges
 from brainkin.config.settings import Condition, Range
 from brainkin.tables import cells as text
 from brainkin.tables.table import Column, first_few

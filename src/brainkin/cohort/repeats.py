@@ -15,7 +15,7 @@ import numpy as np
 
 from brainkin.cohort import stems
 from brainkin.cohort.classes import MAX_CLASSES
-from brainkin.config.settings import Settings
+from brainkin.config.settings import Columns
 from brainkin.errors import InputError
 from brainkin.learning.metrics import binomial_tail
 from brainkin.learning.scaling import robust_scores
@@ -41,47 +41,55 @@ class Grouping:
     is_certain: bool
 
 
-def find_people(table: Table, ids: Column, settings: Settings) -> Grouping | None:
-    """None if nothing says that a person has several rows."""
-    evidence, doubtful = _Evidence(table, ids, settings), []
-    for people, source in _named_candidates(table, ids, evidence):
-        if not evidence.belies(people):
+def find_people(table: Table, ids: Column, columns: Columns, used: list[str], features: list[str]) -> Grouping | None:
+    """None if nothing says that a person has several rows. `used` are the columns that the config names."""
+    evidence, doubtful = _Evidence(table, ids, columns, set(map(text.canonical, used)), features), []
+    for people, source in _named_candidates(table, ids, columns):
+        if not is_belied(table, people, columns):
             return Grouping(_filled(people, ids), source, is_certain=True)
         if evidence.likeness(people) < SOMEWHAT_ALIKE:
             doubtful.append(Grouping(people, source, is_certain=False))
     found = [
         # Stems are seldom shared by chance, so less evidence settles them.
         Grouping(_filled(people, ids), source, is_certain=is_strong or people.name not in table)
-        for people, source in _other_candidates(table, ids, settings)
+        for people, source in _other_candidates(table, ids, evidence.used)
         if (is_strong := evidence.verdict(people)) is not None
     ]
     return max(found + doubtful, key=lambda own: (own.is_certain, -len(set(own.people.cells))), default=None)
 
 
-def is_belied(table: Table, people: Column, settings: Settings) -> bool:
-    return _Evidence(table, people, settings).belies(people)
+def is_belied(table: Table, people: Column, columns: Columns) -> bool:
+    """Whether these groups change their sex; or, with no visit to explain it, their site as often as strangers."""
+    if len(_pairs(people)[0]) < LEAST_PAIRS:
+        return False
+    if _agreement(_values(table, columns.sex), people)[0] < 0.8:
+        return True
+    visits = purposes.columns_for(table, purposes.VISIT)
+    sites = [] if visits and is_key(people, *visits) else _sites(table, columns)
+    agreements = (_agreement(np.array(site.cells), people) for site in sites)
+    return any(own < min(chance + 0.1, 0.6) for own, _, chance in agreements)
 
 
-def _named_candidates(table: Table, ids: Column, evidence: _Evidence) -> Iterator[tuple[Column, str]]:
+def _named_candidates(table: Table, ids: Column, columns: Columns) -> Iterator[tuple[Column, str]]:
     for column in purposes.columns_for(table, purposes.PERSON):
         if column is not ids and _repeats(column.cells, LEAST_NAMED_PEOPLE):
             yield column, f"column {column.name}"
             # Numbers often start again at each site.
-            for site in evidence.sites:
+            for site in _sites(table, columns):
                 cells = [cell and f"{place}/{cell}" for place, cell in zip(site.cells, column.cells, strict=True)]
                 yield _derived(cells, column), f"columns {site.name} and {column.name}"
     names = list(map(text.identity, ids.cells))
     if len(set(named := list(map(stems.without_visit, names)))) in range(2, len(set(names))):
-        people = _derived(named, ids)
-        if stems.say_visit(names) or (len(set(named)) * USUAL_VISITS >= len(named) and evidence.keeps_class(people)):
+        people, are_few = _derived(named, ids), len(set(named)) * USUAL_VISITS >= len(named)
+        if stems.say_visit(names) or (are_few and _keeps_class(_values(table, columns.class_), people)):
             yield people, "the stems of their ids"
 
 
-def _other_candidates(table: Table, ids: Column, settings: Settings) -> Iterator[tuple[Column, str]]:
+def _other_candidates(table: Table, ids: Column, used: set[str]) -> Iterator[tuple[Column, str]]:
     """Not measurements, even those that stay the same between visits, since strangers can share their values."""
-    measured, id_like = set(map(text.canonical, settings.column_names)), [ids] * (ids.name in table)
+    id_like = [ids] * (ids.name in table)
     at_the_edges = dict.fromkeys([*table.columns[:EDGE_COLUMNS], *table.columns[-EDGE_COLUMNS:]])
-    for column in (own for own in at_the_edges if text.canonical(own.name) not in measured and own is not ids):
+    for column in (own for own in at_the_edges if text.canonical(own.name) not in used and own is not ids):
         with suppress(InputError):  # A column that cannot be read matters only if the study uses it.
             sample = column.take(np.arange(min(len(table), MOST_ROWS)))
             if not _repeats(sample.written.tolist(), 1):
@@ -111,74 +119,47 @@ def _filled(people: Column, ids: Column) -> Column:
 class _Evidence:
     table: Table
     ids: Column
-    settings: Settings
+    columns: Columns
+    used: set[str]
+    features: list[str]  # if the config lists them
 
     @cached_property
     def measurements(self) -> tuple[list[str], np.ndarray]:
         """The study's own features first, as robust scores."""
-        wanted = set(map(text.canonical, self.settings.column_names))
-        skipped = {text.canonical(self.ids.name), text.canonical(self.settings.columns.class_)}
-        ordered = sorted(self.table.columns, key=lambda column: text.canonical(column.name) not in wanted)
-        features = self.settings.biomarkers.features if self.settings.biomarkers else None
-        is_listed = isinstance(features, list) and sum(name in self.table for name in features) > 2
+        skipped = {text.canonical(self.ids.name), text.canonical(self.columns.class_)}
+        others = (column for column in self.table.columns if text.canonical(column.name) not in skipped)
+        ordered = sorted(others, key=lambda column: text.canonical(column.name) not in self.used)
+        is_listed = sum(name in self.table for name in self.features) > 2
         names: list[str] = []
         columns = []
         for column in ordered:
-            if len(names) == MOST_EVIDENCE or (is_listed and text.canonical(column.name) not in wanted):
+            if len(names) == MOST_EVIDENCE or (is_listed and text.canonical(column.name) not in self.used):
                 break
             with suppress(InputError):
-                if (
-                    text.canonical(column.name) not in skipped
-                    and len(set((values := column.numbers())[np.isfinite(values)])) > 1
-                ):
+                if len(set((values := column.numbers())[np.isfinite(values)])) > 1:
                     names.append(column.name)
                     columns.append(values)
         if not columns:
             return names, np.empty((len(self.table), 0))
         # People of one class are alike too, however many they are.
-        scores, classes = (
-            robust_scores(np.nan_to_num(columns, nan=np.nan, posinf=np.nan, neginf=np.nan).T),
-            self._values("class"),
-        )
+        scores = robust_scores(np.nan_to_num(columns, nan=np.nan, posinf=np.nan, neginf=np.nan).T)
+        classes = _values(self.table, self.columns.class_)
         for rows in (classes == own for own in np.unique(classes) if len(np.unique(classes)) <= MAX_CLASSES):
             scores[rows] -= np.nansum(scores[rows], axis=0) / np.maximum(np.isfinite(scores[rows]).sum(axis=0), 1)
         return names, robust_scores(scores)
 
-    @cached_property
-    def sites(self) -> list[Column]:
-        named = self.settings.columns.site
-        return [self.table[named]] if named in self.table else purposes.columns_for(self.table, purposes.SITE)[:1]
-
-    def belies(self, people: Column) -> bool:
-        """Whether these groups change their sex; or, with no visit to explain it, their site as often as strangers."""
-        visits = purposes.columns_for(self.table, purposes.VISIT)
-        sites = [] if visits and is_key(people, *visits) else self.sites
-        return len(_pairs(people)[0]) >= LEAST_PAIRS and (
-            self._agreement(self._values("sex"), people)[0] < 0.8
-            or any(
-                own < min(chance + 0.1, 0.6)
-                for own, _, chance in (self._agreement(np.array(site.cells), people) for site in sites)
-            )
-        )
-
-    def keeps_class(self, people: Column) -> bool:
-        own, _, chance = self._agreement(self._values("class"), people)
-        return own >= (1 + chance) / 2 - 0.05 or len(_pairs(people)[0]) < LEAST_PAIRS
-
     def verdict(self, people: Column) -> bool | None:
         """Whether the evidence that these groups are people is strong. None if there is none."""
         n_pairs = len(_pairs(people)[0])
-        if n_pairs < LEAST_PAIRS or self._agreement(self._values("sex"), people)[0] < 0.9:
+        if n_pairs < LEAST_PAIRS or _agreement(_values(self.table, self.columns.sex), people)[0] < 0.9:
             return None
-        if (ratio := self.likeness(people)) < NEARLY_IDENTICAL or (ratio < ALIKE and self.keeps_class(people)):
+        classes = _values(self.table, self.columns.class_)
+        if (ratio := self.likeness(people)) < NEARLY_IDENTICAL or (ratio < ALIKE and _keeps_class(classes, people)):
             return True
         # Noisy visits are not much alike, but they still share their class, as neighbouring groups do not.
-        own, *others = self._agreement(self._values("class"), people)
-        return (
-            False
-            if ratio < SOMEWHAT_ALIKE and own > 0.85 and binomial_tail(n_pairs, own, max(others)) < CHANCE**2
-            else None
-        )
+        own, *others = _agreement(classes, people)
+        is_weak = ratio < SOMEWHAT_ALIKE and own > 0.85 and binomial_tail(n_pairs, own, max(others)) < CHANCE**2
+        return False if is_weak else None
 
     def likeness(self, people: Column) -> float:
         """The squared distance within groups, as a share of that between them; or 1 if chance could give it."""
@@ -191,18 +172,28 @@ class _Evidence:
         chances = [binomial_tail(len(near), np.mean(near < np.quantile(far, share)), share) for share in (0.1, 0.5)]
         return float(np.median(near) / np.median(far)) if min(chances) < CHANCE else 1.0
 
-    def _values(self, role: str) -> np.ndarray:
-        name = self.settings.columns.name_of(role)
-        return np.array(list(map(str, self.table[name].tokens)) if name in self.table else [""] * len(self.table))
 
-    def _agreement(self, values: np.ndarray, people: Column) -> tuple[float, float, float]:
-        """How often a pair shares its value: within groups, between them, and by chance."""
-        shares = []
-        for first, second in (values[pairs].T for pairs in _pairs(people)):
-            is_known = (first != "") & (second != "")
-            shares.append(float(np.mean(first[is_known] == second[is_known])) if is_known.any() else 1.0)
-        counts = np.unique(values[values != ""], return_counts=True)[1]
-        return shares[0], shares[1], float(((counts / max(int(counts.sum()), 1)) ** 2).sum())
+def _sites(table: Table, columns: Columns) -> list[Column]:
+    return [table[columns.site]] if columns.site in table else purposes.columns_for(table, purposes.SITE)[:1]
+
+
+def _values(table: Table, name: str) -> np.ndarray:
+    return np.array(list(map(str, table[name].tokens)) if name in table else [""] * len(table))
+
+
+def _keeps_class(classes: np.ndarray, people: Column) -> bool:
+    own, _, chance = _agreement(classes, people)
+    return own >= (1 + chance) / 2 - 0.05 or len(_pairs(people)[0]) < LEAST_PAIRS
+
+
+def _agreement(values: np.ndarray, people: Column) -> tuple[float, float, float]:
+    """How often a pair shares its value: within groups, between them, and by chance."""
+    shares = []
+    for first, second in (values[pairs].T for pairs in _pairs(people)):
+        is_known = (first != "") & (second != "")
+        shares.append(float(np.mean(first[is_known] == second[is_known])) if is_known.any() else 1.0)
+    counts = np.unique(values[values != ""], return_counts=True)[1]
+    return shares[0], shares[1], float(((counts / max(int(counts.sum()), 1)) ** 2).sum())
 
 
 @lru_cache(maxsize=1)

@@ -1,15 +1,16 @@
-"""From a table as it was exported to one whose rows are visits."""
+"""From a table as it was exported to the one that the study expects: its shape, names, codes, units and rows."""
 
 from dataclasses import replace
 
-from brainkin.cohort.recoding import renamed
-from brainkin.cohort.selection import reasons_to_skip
-from brainkin.config.settings import Join, Settings
+import numpy as np
+
+from brainkin.config.settings import Condition, Join, Range, Settings
 from brainkin.errors import InputError
+from brainkin.tables import cells as text
 from brainkin.tables import purposes, reshaping
 from brainkin.tables.purposes import columns_for
 from brainkin.tables.reading import HIDDEN
-from brainkin.tables.table import Column, Table
+from brainkin.tables.table import Column, Table, first_few
 
 
 def shaped(table: Table, settings: Settings, join: Join | None = None) -> Table:
@@ -72,3 +73,72 @@ def hidden_notes(table: Table, key: str) -> list[str]:
     name = table[HIDDEN].places[0].rpartition(", row")[0] if count else ""
     said = f'{count:,} rows that {name} hides are in the study. To drop them, add `select: {{{HIDDEN}: "no"}}`{key}.'
     return [said] if count else []
+
+
+def renamed(table: Table, names: dict[str, str]) -> Table:
+    """Those of `names` that the table has. A column that already has the new name gives way."""
+    found = {table[theirs].name: ours for ours, theirs in names.items() if theirs in table}
+    if not found:
+        return table
+    taken = set(map(text.canonical, found.values()))
+    kept = (column for column in table.columns if column.name in found or text.canonical(column.name) not in taken)
+    return Table(table.name, [replace(column, name=found.get(column.name, column.name)) for column in kept])
+
+
+def recoded(table: Table, settings: Settings) -> Table:
+    """With the codes and units that the study expects."""
+    table.require(settings.rename)
+    changed = {table[name].name: _recoded(table[name], codes) for name, codes in settings.recode.items()}
+    for name, factor in settings.scale.items():
+        column = changed.get(table[name].name, table[name])
+        values = zip(column.cells, factor * column.numbers(), strict=True)
+        cells = [f"{value:.12g}" if np.isfinite(value) else cell for cell, value in values]
+        changed[column.name] = replace(column.with_cells(cells), decimal=text.POINT)
+    return table.replacing(changed.values())
+
+
+def in_ranges(column: Column, conditions: dict[str, Condition]) -> np.ndarray:
+    """For each row, the position of the range that holds it, or −1."""
+    ranges = {at: rule for at, rule in enumerate(conditions.values()) if isinstance(rule, Range)}
+    found, names = np.full(len(column.cells), -1), list(conditions)
+    for row, value in enumerate(column.numbers() if ranges else ()):
+        holding = [at for at, rule in ranges.items() if rule.holds(value)]
+        if holding[1:]:
+            both = f"{names[holding[0]]} and {names[holding[1]]}"
+            raise InputError(
+                f"{column.where(row)}: {value:g} is in both {both}. A range includes its ends, so part them."
+            )
+        found[row] = holding[0] if holding else -1
+    return found
+
+
+def _recoded(column: Column, codes: dict[str, Condition]) -> Column:
+    listed = {text.token(old): new for new, olds in codes.items() if isinstance(olds, list) for old in olds}
+    by_range = np.array([*codes, ""])[in_ranges(column, codes)].tolist()
+    cells = [listed.get(token, ranged) for token, ranged in zip(column.tokens, by_range, strict=True)]
+    unknown = [
+        f"{column.where(row)}: `recode` has no new value for {old!r}. Add one, or list it under `missing`."
+        for row, (old, new) in enumerate(zip(column.cells, cells, strict=True))
+        if old and not new
+    ]
+    if unknown:
+        raise InputError(*first_few(unknown, f"column {column.name}"))
+    return Column.of(column.name, cells, column.places, text.POINT)
+
+
+def reasons_to_skip(table: Table, conditions: dict[str, Condition]) -> list[str]:
+    """For each row, the first condition under `select` that it fails, or ""."""
+    reasons = [""] * len(table)
+    for name, condition in conditions.items():
+        column = table[name]
+        if isinstance(condition, Range):
+            remaining = [row for row, reason in enumerate(reasons) if not reason]
+            values = column.take(np.array(remaining, int)).numbers()
+            failing = [row for row, value in zip(remaining, values, strict=True) if not condition.holds(value)]
+        else:
+            column = column.labelled(condition)
+            allowed = {text.token(value) for value in condition}
+            failing = [row for row, value in enumerate(column.tokens) if value not in allowed]
+        for row in failing:
+            reasons[row] = reasons[row] or f"not selected: {column.name} is {column.cells[row] or 'missing'}"
+    return reasons

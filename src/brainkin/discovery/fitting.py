@@ -1,5 +1,6 @@
-"""The classes, k and folds that a cohort can bear."""
+"""What the configs for a folder and for a table share: their classes, their sizes, and what is left to do."""
 
+import json
 from collections import Counter
 from pathlib import Path
 from typing import Any
@@ -9,11 +10,11 @@ from brainkin.cohort.classes import UNKNOWN, code_classes, control_classes
 from brainkin.cohort.people import Cohort
 from brainkin.config.validation import parse_settings
 from brainkin.errors import Problems
-from brainkin.learning.folds import fewest_in_training, strata
+from brainkin.learning.folds import strata
+from brainkin.progress import log
 from brainkin.tables import cells as text
 from brainkin.tables.table import Column
 
-USUAL_K = USUAL_FOLDS = 10
 # Two to train on, when one is held out.
 LEAST_IN_A_CLASS = 3
 BY_CDR = {"CN": ["0"], "MCI": ["0.5"], "AD": ["1", "2", "3"]}
@@ -55,7 +56,12 @@ def class_sizes(cohort: Cohort) -> dict[str, int]:
     return {name: counts[number] for number, name in enumerate(cohort.class_names)}
 
 
-def k_and_folds(smallest: int) -> tuple[int, int]:
-    """The usual ones, or the largest that the smallest class allows."""
-    folds = min(USUAL_FOLDS, smallest)
-    return min(USUAL_K, 2 * fewest_in_training(smallest, folds) - 1), folds
+def as_lines(content: dict[str, Any], indent: str = "") -> list[str]:
+    return [f"{indent}{key}: {json.dumps(value, ensure_ascii=False)}" for key, value in content.items()]
+
+
+def with_tasks(title: str, to_do: list[str], lines: list[str]) -> str:
+    """The config's text. Its tasks are also logged, as comments, in case both streams go to the config."""
+    for task in to_do:
+        log.warning("# To do: %s", task)
+    return "\n".join([title, *(f"# To do: {' '.join(task.split())}" for task in to_do), *lines])

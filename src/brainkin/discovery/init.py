@@ -6,21 +6,21 @@ from pathlib import Path
 
 from brainkin.cohort import repeats
 from brainkin.config.loading import parse_config
-from brainkin.config.settings import Settings
+from brainkin.config.settings import Columns
 from brainkin.discovery import fitting
-from brainkin.discovery.choosing import Ask, one_each
-from brainkin.discovery.layouts import Folder, recognise
+from brainkin.discovery.layouts import Ask, Folder, one_each, recognise
 from brainkin.discovery.participants import NAMES, People, find_people, given_people, session_facts, stem_of
 from brainkin.errors import InputError
+from brainkin.learning.folds import fewest_in_training
 from brainkin.mri.images.loading import is_unfetched, read_labels
 from brainkin.mri.preparation.plausibility import fitting_schemes
 from brainkin.mri.sources import Source
-from brainkin.progress import log
 from brainkin.studies.mri import merged_problems
 from brainkin.tables import cells as text
 from brainkin.wording import listed
 
 LISTED_COLUMNS = ("scan", "subject", "session", "person", "t1w", "labels", "mask")
+USUAL_K = USUAL_FOLDS = 10
 NOT_FETCHED = "not fetched; run datalad get, and remove this line"
 
 
@@ -32,10 +32,7 @@ def config_for(root: Path, table: Path | None, prefer: tuple[str, ...], all_scan
     has_visits = bool(people and people.has_visits) or any("session_class" in cells for cells in facts.values())
     scans = folder.scans if all_scans else one_each(root, folder.scans, prefer, ask, by_visit=has_visits and not prefer)
     roles = people.roles if people else {}
-    lines = [
-        f"# A {folder.kind} folder with {len(scans)} scans. config/README.md explains every key.",
-        f"folder: {_quoted(root)} # Relative paths start here.",
-    ]
+    lines = [f"folder: {_quoted(root)} # Relative paths start here."]
     if people and not facts and not folder.incomplete and (patterns := _patterns(root, scans, people)):
         lines.append(f"participants: {_quoted(people.path)}")
         roles["id"] = next(iter(people.keys.values())).column
@@ -55,12 +52,8 @@ def config_for(root: Path, table: Path | None, prefer: tuple[str, ...], all_scan
     sizes, to_do = _sizes("\n".join([*lines, *mri]), has_class="class" in roles, has_labels=bool(scans[0].labels))
     if (merged := list(merged_problems(scans))[:1]) and to_do:
         raise InputError(*merged)
-    to_do += merged
-    for task in to_do:
-        log.warning("# To do: %s", task)  # A comment, in case both streams go to the config.
-    return "\n".join(
-        [lines[0], *(f"# To do: {' '.join(task.split())}" for task in to_do), *lines[1:], "", *mri, *sizes]
-    )
+    title = f"# A {folder.kind} folder with {len(scans)} scans. config/README.md explains every key."
+    return fitting.with_tasks(title, to_do + merged, [*lines, "", *mri, *sizes])
 
 
 def _quoted(value: object) -> str:
@@ -121,9 +114,8 @@ def _people_by_row(people: People) -> dict[tuple[str, ...], str]:
         return dict(zip(people.rows, table[people.roles["person"]].cells, strict=True))
     if len(people.keys) > 1 or len(set(people.rows)) < len(people.rows):
         return {}
-    columns = {role: name for role, name in people.roles.items() if role != "person"}
-    settings = Settings.model_validate({"participants": people.path, "columns": columns, "mri": {}})
-    found = repeats.find_people(table, table[first], settings)
+    columns = Columns.model_validate(people.roles)
+    found = repeats.find_people(table, table[first], columns, [*columns.model_dump().values(), "t1w", "labels"], [])
     return dict(zip(people.rows, found.people.cells, strict=True)) if found and found.is_certain else {}
 
 
@@ -182,8 +174,6 @@ def _sizes(config: str, *, has_class: bool, has_labels: bool) -> tuple[list[str]
             f"Add people, merge classes under `classes` or drop one with `select`{resume}"
         ]
     guess, asked = ({}, []) if "\nclasses:" in config else fitting.guessed_disease(cohort)
-    clinical = [f"\n{key}: {json.dumps(value, ensure_ascii=False)}" for key, value in guess.items()]
-    k, folds = fitting.k_and_folds(min(sizes.values()))
-    return [f"  k: {k} # Neighbours."] * has_labels + [
-        f"  folds: {folds} # At most the smallest class's size."
-    ] + clinical, asked
+    folds = min(USUAL_FOLDS, smallest := min(sizes.values()))
+    lines = [f"  k: {min(USUAL_K, 2 * fewest_in_training(smallest, folds) - 1)} # Neighbours."] * has_labels
+    return [*lines, f"  folds: {folds} # At most the smallest class's size.", *fitting.as_lines(guess, "\n")], asked

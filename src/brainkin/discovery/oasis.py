@@ -6,11 +6,12 @@ import shutil
 import tarfile
 from pathlib import Path
 
-from brainkin.discovery.download import download
+import requests
+
 from brainkin.errors import InputError
 from brainkin.files import atomic, write_text, write_tsv
 from brainkin.paths import bundled
-from brainkin.progress import log
+from brainkin.progress import Progress, log
 
 ARCHIVE_URL = "https://surfer.nmr.mgh.harvard.edu/ftp/data/neurite/data/neurite-oasis.v1.0.tar"
 ARCHIVE_MD5 = "081392a8150ff99ab7a64a9ded377835"
@@ -24,6 +25,7 @@ P01 AG026276, R01 AG021910, P20 MH071616, U24 RR021382)."""
 WANTED = re.compile(r"(?:.*/)?(OASIS_OAS1_\d{4}_MR\d)/(norm|seg35)\.nii\.gz")
 LARGEST_MEMBER_BYTES = 200e6
 ATLASES = 40
+CHUNK_BYTES = 1 << 16
 
 
 def fetch_oasis1(out: Path, archive_url: str, md5: str, table_url: str) -> Path:
@@ -36,7 +38,7 @@ def fetch_oasis1(out: Path, archive_url: str, md5: str, table_url: str) -> Path:
         # An archive that the user put there is used, and left as it is.
         own = None if archive.exists() else archive.with_suffix(".downloaded")
         if own:
-            download(archive_url, own)
+            _download(archive_url, own)
         if (found := _md5(own or archive)) != md5:
             if own:
                 own.unlink()
@@ -52,7 +54,7 @@ def fetch_oasis1(out: Path, archive_url: str, md5: str, table_url: str) -> Path:
 
 def _download_table(url: str, table: Path) -> None:
     arrived = table.with_suffix(".downloaded")
-    download(url, arrived)
+    _download(url, arrived)
     if b"CDR" not in arrived.read_bytes().partition(b"\n")[0]:
         arrived.unlink()
         raise InputError(f"{url} did not give the OASIS table. Save it by hand as {table}, and run again.")
@@ -83,3 +85,29 @@ def _unpack(archive: Path, folder: Path) -> list[str]:
                         shutil.copyfileobj(bundle.extractfile(member), file)  # type: ignore[arg-type]
                 names.add(match[1])
     return sorted(names)
+
+
+def _download(url: str, path: Path) -> None:
+    """It resumes where it stopped, and `path` appears only once it is whole."""
+    if path.exists():
+        return
+    partial = path.with_name(f"{path.name}.part")
+    have = partial.stat().st_size if partial.exists() else 0
+    headers = {"Range": f"bytes={have}-", "Accept-Encoding": "identity"}
+    try:
+        with requests.get(url, headers=headers, stream=True, timeout=60) as reply:
+            if reply.status_code != requests.codes.range_not_satisfiable:  # which says that the part is already whole
+                reply.raise_for_status()
+                _save(reply, partial, have if reply.status_code == requests.codes.partial_content else 0)
+    except requests.RequestException as error:
+        raise InputError(f"The download of {url} stopped ({error}). Run the same command to resume it.") from error
+    partial.rename(path)
+
+
+def _save(reply: requests.Response, partial: Path, start: int) -> None:
+    total = start + int(reply.headers.get("Content-Length", 0))
+    progress = Progress(f"MB of {partial.stem}", total >> 20)
+    with partial.open("ab" if start else "wb") as file:
+        for chunk in reply.iter_content(CHUNK_BYTES):
+            file.write(chunk)
+            progress.update(file.tell() >> 20)

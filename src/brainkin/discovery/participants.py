@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 
 from brainkin.cohort.stems import without_visit
@@ -17,13 +18,7 @@ USUAL_COLUMNS = {
     "age": ("age",),
     "sex": ("sex", "gender", "m/f", "ptgender"),
 }
-HEADINGS = (
-    "participant_id",
-    "id",
-    "subject",
-    "session_id",
-    *(name for names in USUAL_COLUMNS.values() for name in names),
-)
+HEADINGS = ("participant_id", "id", "subject", "session_id", *chain(*USUAL_COLUMNS.values()))
 PREFIXES = ("", "sub-", "OASIS_", "ses-")
 
 
@@ -33,14 +28,10 @@ def session_of(scan: Source) -> str:
 
 
 def stem_of(scan: Source) -> str:
+    if scan.person != scan.id:
+        return scan.person
     stem = without_visit(scan.id.casefold())
-    return (
-        scan.person
-        if scan.person != scan.id
-        else scan.id[: len(stem)]
-        if scan.id.casefold().startswith(stem)
-        else scan.id
-    )
+    return scan.id[: len(stem)] if scan.id.casefold().startswith(stem) else scan.id
 
 
 # The ways in which a table can name a scan.

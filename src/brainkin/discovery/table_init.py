@@ -1,6 +1,6 @@
 """Write a commented config for a table alone."""
 
-import json
+import re
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -16,7 +16,6 @@ from brainkin.errors import InputError, Problems
 from brainkin.features.encoding import read_panel
 from brainkin.learning.folds import LEAST_TO_VALIDATE, fewest_in_training
 from brainkin.methods.smote_knn import LEAST_FOR_SMOTE
-from brainkin.progress import log
 from brainkin.studies.checking import read_inputs
 from brainkin.studies.leaks import find_leaks
 from brainkin.tables import cells as text
@@ -46,21 +45,10 @@ def config_for_table(path: Path, outcome: str | None) -> str:
         read_inputs(config | {"biomarkers": section}, Path())
     except InputError as error:
         to_do = error.problems
-    for task in (to_do := to_do + asked):
-        log.warning("# To do: %s", task)  # A comment, in case both streams go to the config.
-    lines = [
-        f"# A table of {len(table):,} rows. config/README.md explains every key. Check the class and the features."
-    ]
-    lines += [f"# To do: {' '.join(task.split())}" for task in to_do]
-    lines += [f"{key}: {json.dumps(value, ensure_ascii=False)}" for key, value in config.items()]
-    lines += [
-        "",
-        "biomarkers:",
-        *(f"  {key}: {json.dumps(value, ensure_ascii=False)}" for key, value in section.items()),
-    ]
-    return "\n".join(
-        lines + [f"  # Left out: {' '.join(name.split())}, {reason}." for name, reason in left_out.items()]
-    )
+    title = f"# A table of {len(table):,} rows. config/README.md explains every key. Check the class and the features."
+    lines = [*fitting.as_lines(config), "", "biomarkers:", *fitting.as_lines(section, "  ")]
+    lines += [f"  # Left out: {' '.join(name.split())}, {reason}." for name, reason in left_out.items()]
+    return fitting.with_tasks(title, to_do + asked, lines)
 
 
 def _ids(table: Table) -> dict[str, str]:
@@ -76,10 +64,8 @@ def _section(cohort: Cohort) -> tuple[dict[str, Any], dict[str, str]]:
     """The `biomarkers` section, and why each other column is not a feature."""
     taken = {name for role, name in cohort.role_columns.items() if role not in ("age", "sex")}
     reasons = {column.name: _why_not(column, cohort) for column in cohort.table.columns if column.name not in taken}
-    names, left_out = (
-        [name for name, reason in reasons.items() if not reason],
-        {name: reason for name, reason in reasons.items() if reason},
-    )
+    left_out = {name: reason for name, reason in reasons.items() if reason}
+    names = [name for name in reasons if name not in left_out]
     smallest = min(fitting.class_sizes(cohort).values(), default=USUAL_FOLDS)
     folds = int(np.clip(smallest, 2, USUAL_FOLDS))
     section: dict[str, Any] = {
@@ -103,10 +89,7 @@ def _why_not(column: Column, cohort: Cohort) -> str:
     problems = Problems()
     panel = read_panel(cohort, Biomarkers(features=[column.name]), Confirmed(), problems)
     if not panel:
-        is_text = any(
-            "not numeric" in problem or "is text" in problem or "numbers the rows" in problem
-            for problem in problems.found
-        )
+        is_text = any(re.search("not numeric|is text|numbers the rows", problem) for problem in problems.found)
         return "which is text or a row number; `categorical` takes text" if is_text else ""
     refusals, flags = find_leaks(panel, cohort)
     is_rating = len(np.unique(panel.features.values)) <= MOST_RATINGS

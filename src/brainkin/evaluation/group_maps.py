@@ -10,8 +10,7 @@ from scipy import ndimage
 from scipy.linalg import orth
 
 from brainkin.evaluation.design import Design
-from brainkin.features.brain_maps import BrainMaps
-from brainkin.features.panel import Panel
+from brainkin.features.measurements import BrainMaps, Panel
 from brainkin.files import read_arrays, write_arrays
 from brainkin.learning.adjustment import Adjustment
 from brainkin.learning.data import Features

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from brainkin.evaluation.out_of_fold import Extras
-from brainkin.features.panel import Panel
+from brainkin.features.measurements import Panel
 from brainkin.learning import scaling
 from brainkin.methods.classifier import Classifier
 from brainkin.methods.fold import Fold

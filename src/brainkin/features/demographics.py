@@ -5,17 +5,14 @@ import numpy as np
 from brainkin.cohort.people import Cohort
 from brainkin.config.settings import Settings
 from brainkin.errors import Problems
-from brainkin.features.column_checks import check_strays, is_confirmed
-from brainkin.features.feature_set import TableFeatures
-from brainkin.features.panel import Panel
+from brainkin.features.feature_set import TableFeatures, Unread
+from brainkin.features.measurements import Panel
+from brainkin.features.strays import check_strays, is_confirmed
 from brainkin.learning.data import Features
 
 
 class Demographics(TableFeatures):
     name = "demographics"
-
-    def describe(self, settings: Settings) -> list[str]:
-        return []
 
     def encode(self, cohort: Cohort, settings: Settings, problems: Problems) -> Panel:
         if "age" in cohort.role_columns and settings.classifies:
@@ -23,8 +20,8 @@ class Demographics(TableFeatures):
             check_strays([] if is_confirmed(column, settings.confirmed) else [(column, cohort.age)], problems)
         return _panel(cohort, np.setdiff1d(cohort.sex, [""])[1:].tolist())
 
-    def encode_new(self, cohort: Cohort, known: Panel, problems: Problems) -> Panel:
-        return _panel(cohort, known.levels[1:])
+    def encode_new(self, cohort: Cohort, known: Panel, problems: Problems) -> tuple[Panel, Unread]:
+        return _panel(cohort, known.levels[1:]), {}
 
 
 def _panel(cohort: Cohort, sexes: list[str]) -> Panel:

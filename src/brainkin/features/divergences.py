@@ -9,7 +9,7 @@ import numpy as np
 
 from brainkin.config.settings import Registration, Settings
 from brainkin.features.feature_set import NewScans, ScanFeatures
-from brainkin.features.pairwise import Pairwise
+from brainkin.features.measurements import Pairwise
 from brainkin.mri import pairs
 from brainkin.papers import MRI_PAPER
 from brainkin.paths import Layout, ModelLayout

@@ -9,11 +9,9 @@ from brainkin.cohort.people import Cohort
 from brainkin.cohort.roles import SEX_SPELLINGS, within_limits
 from brainkin.config.settings import AllExcept, Biomarkers, Confirmed
 from brainkin.errors import InputError, Problems
-from brainkin.features import column_checks as checks
-from brainkin.features.panel import OR, Panel
-from brainkin.learning.data import Features
+from brainkin.features import strays
+from brainkin.features.measurements import OR, Panel
 from brainkin.tables import cells as text
-from brainkin.tables.cells import matching
 from brainkin.tables.formats import MAX_COLUMNS
 from brainkin.tables.reading import HIDDEN
 from brainkin.tables.table import Column, first_few
@@ -32,23 +30,22 @@ def read_panel(cohort: Cohort, settings: Biomarkers, confirmed: Confirmed, probl
         with problems.collected():
             marked = _levels(column, column.name in declared)
             block = encode(column, marked)
-            if marked == [""] and not checks.is_confirmed(column, confirmed):
-                if checks.counts_rows(column, block[:, 0]):
+            if marked == [""] and not strays.is_confirmed(column, confirmed):
+                if strays.counts_rows(column, block[:, 0]):
                     raise InputError(
                         f"Column {column.name} only numbers the rows, so it could give away how the table was sorted. "
-                        f"Leave it out of the features. If it is a measurement, add {checks.confirming(column)}."
+                        f"Leave it out of the features. If it is a measurement, add {column.confirming}."
                     )
                 unconfirmed.append((column, _without_bounds(column, block[:, 0])))
             blocks.append(block)
             names.append(column.name)
             levels += marked
-    checks.check_strays(unconfirmed, problems)
+    strays.check_strays(unconfirmed, problems)
     if not blocks:
         return None
     if all(len(np.unique(own[np.isfinite(own)])) < 2 for block in blocks for own in block.T):
         problems.add(f"No feature varies, so nothing can classify: {', '.join(first_of(names, MOST_NAMED))}.")
-    owners = np.repeat(np.arange(len(blocks)), [block.shape[1] for block in blocks])
-    return Panel(cohort.ids, names, Features(np.hstack(blocks), owners), levels)
+    return Panel.of_blocks(cohort.ids, names, blocks, levels)
 
 
 def _without_bounds(column: Column, values: np.ndarray) -> np.ndarray:
@@ -82,19 +79,12 @@ def encode(column: Column, levels: list[str], known: np.ndarray | None = None) -
 def unreadable(column: Column, levels: list[str]) -> dict[int, str]:
     """By row, the cells of new people that are no number, or a text value which training never met."""
     if levels == [""]:
-        faults = (
-            set()
-            if column.plain_numbers is not None
-            else {cell for cell in set(column.cells) if not column.is_number(cell)}
-        )
-        return {
-            row: f"{column.name} is {cell!r}, which is not a number"
-            for row, cell in enumerate(column.cells)
-            if cell in faults
-        }
-    known = [value for level in levels for value in level.split(OR)]
-    strangers = (row for row, value in enumerate(as_levels(column)) if value and value not in known)
-    return {row: f"{column.name} is {column.cells[row]!r}, which is new to the model" for row in strangers}
+        cells = column.cells if column.plain_numbers is None else []
+        rows, fault = [row for row, cell in enumerate(cells) if not column.is_number(cell)], "not a number"
+    else:
+        known = ["", *(value for level in levels for value in level.split(OR))]
+        rows, fault = [row for row, value in enumerate(as_levels(column)) if value not in known], "new to the model"
+    return {row: f"{column.name} is {column.cells[row]!r}, which is {fault}" for row in rows}
 
 
 def as_levels(column: Column) -> list[str]:
@@ -110,7 +100,7 @@ def _chosen_columns(cohort: Cohort, settings: Biomarkers, problems: Problems) ->
         dropped = {"simulated", HIDDEN}
         for pattern in settings.features.all_except:
             with problems.collected():
-                dropped |= {names[at] for at in matching(pattern, names)} or {table[pattern].name}
+                dropped |= {names[at] for at in text.matching(pattern, names)} or {table[pattern].name}
         names = [name for name in names if name not in dropped]
     else:
         names = []

@@ -12,31 +12,32 @@ from typing import TYPE_CHECKING, Any, ClassVar
 from brainkin.cohort.people import Cohort
 from brainkin.config.settings import Settings
 from brainkin.errors import Problems
-from brainkin.features.measurements import Measurements
-from brainkin.features.panel import Panel
+from brainkin.features.measurements import Measurements, Panel
 from brainkin.paths import Layout, ModelLayout
 
 if TYPE_CHECKING:
     from brainkin.mri.preparation.cache import PreparedScans
     from brainkin.mri.preparation.records import CachedScan
 
+Unread = dict[str, dict[int, str]]  # by feature and row, what is wrong with a cell that a model cannot take
 
-class FeatureSet(ABC):
+
+class FeatureSet:
     name: ClassVar[str]
     form: ClassVar[type[Measurements]] = Panel
     subsets_section: ClassVar[str | None] = None  # the part of the config whose `subsets` narrow it
     citations: ClassVar[Mapping[str, str]] = {}
 
-    @abstractmethod
     def describe(self, settings: Settings) -> list[str]:
         """Its sentences in the report's methods text."""
+        return []
 
     def is_chosen(self, feature: str, chosen: list[str]) -> bool:
         """Whether one of its features belongs to a subset, given the names that the subset picks."""
         return feature in chosen
 
 
-class TableFeatures(FeatureSet):
+class TableFeatures(FeatureSet, ABC):
     """Read from the cohort's tables, and frozen with them."""
 
     @abstractmethod
@@ -44,7 +45,7 @@ class TableFeatures(FeatureSet):
         """One row for each of the cohort's; or None if the study has no such features."""
 
     @abstractmethod
-    def encode_new(self, cohort: Cohort, known: Panel, problems: Problems) -> Panel | None:
+    def encode_new(self, cohort: Cohort, known: Panel, problems: Problems) -> tuple[Panel, Unread] | None:
         """New people in the columns of `known`; or None if their table does not attempt these features."""
 
 
@@ -57,7 +58,7 @@ class NewScans:
     cores: int
 
 
-class ScanFeatures(FeatureSet):
+class ScanFeatures(FeatureSet, ABC):
     """Measured on the prepared scans."""
 
     def options(self, settings: Settings) -> Any:

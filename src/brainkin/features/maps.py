@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from brainkin.config.settings import Settings
-from brainkin.features.brain_maps import BrainMaps
 from brainkin.features.divergences import SYN
 from brainkin.features.feature_set import NewScans, ScanFeatures
+from brainkin.features.measurements import BrainMaps
 from brainkin.files import HUGE_BYTES
 from brainkin.mri import maps
 from brainkin.mri.maps.space import KINDS, Space, place_side
@@ -64,9 +64,8 @@ def gather(prepared: PreparedScans, space: Space, store_root: Path, cores: int =
     store, n = MapStore(store_root, space, prepared.cache), len(prepared.scans)
     values: dict[str, np.ndarray] = {}
     fits = np.empty(n)
-    for row, found in enumerate(
-        each_in_turn("Maps gathered", store.maps_of, prepared.scans, min(cores, n // SCANS_WORTH_A_PROCESS))
-    ):
+    workers = min(cores, n // SCANS_WORTH_A_PROCESS)
+    for row, found in enumerate(each_in_turn("Maps gathered", store.maps_of, prepared.scans, workers)):
         values = values or {kind.name: _room_for((n, *found[kind.name].shape), store_root) for kind in KINDS}
         fits[row] = found["fit"]
         for name, stack in values.items():

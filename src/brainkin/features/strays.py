@@ -6,10 +6,18 @@ gap that is wide for the spread of the other values, or is a code-like number th
 
 import math
 import re
+from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
 
+from brainkin.config.settings import Confirmed
+from brainkin.errors import Problems
+from brainkin.tables import cells as text
+from brainkin.tables.table import Column
+from brainkin.wording import first_of
+
+CELLS_NAMED, COLUMNS_NAMED = 3, 10
 NINES = re.compile(r"-?9*9[7-9](\.9+)?|-?99\d")
 ALL_NINES = re.compile(r"-?99+(\.9+)?")
 OTHER_CODES = re.compile(r"-?([678])\1+")
@@ -33,7 +41,56 @@ class Strays:
     usual: tuple[float, float]  # the range of the others
 
 
-def find_strays(column: np.ndarray) -> list[Strays]:
+def is_confirmed(column: Column, confirmed: Confirmed) -> bool:
+    return text.is_among(column.name, confirmed.values)
+
+
+def check_strays(columns: list[tuple[Column, np.ndarray]], problems: Problems) -> None:
+    """Of numeric columns with their values."""
+    found = [
+        (column, own, np.flatnonzero(np.isin(values, own.values)), values)
+        for column, values in columns
+        for own in _find_strays(values)
+    ]
+    in_row, kept = Counter(row for _, _, rows, _ in found for row in rows), []
+    for column, own, rows, values in found:
+        if could_be_true(values[rows], own.usual, max(in_row[row] for row in rows), len(columns)):
+            kept.append(column.name)
+        else:
+            problems.add(_stray_problem(column, own, rows))
+    if kept:
+        problems.notes.append(
+            f"Among {len(columns):,} columns a few extreme values are to be expected, so those in "
+            f"{', '.join(first_of(list(dict.fromkeys(kept)), COLUMNS_NAMED))} were taken to be true."
+        )
+
+
+def _stray_problem(column: Column, found: Strays, rows: np.ndarray) -> str:
+    named = "; ".join(first_of([f"{column.cells[row]!r} in {column.places[row]}" for row in rows], CELLS_NAMED))
+    seen = f"Column {column.name} runs from {found.usual[0]:g} to {found.usual[1]:g}, but has {named}."
+    as_missing = (
+        f"`missing: {{{text.quoted(column.name)}: [{', '.join(f'{value:.10g}' for value in found.values[:4])}]}}`"
+    )
+    if found.are_codes:
+        cause = f"That looks like a code for a missing value. If it is, add {as_missing}."
+    else:
+        cause = "That looks like another unit, another decimal mark, or a value from another column. Correct the cells"
+        cause += f", or blank them with {as_missing}." if len(found.values) <= 4 else "."
+    return f"{seen} {cause} If the values are true, add {column.confirming}."
+
+
+def counts_rows(column: Column, values: np.ndarray) -> bool:
+    """Distinct whole numbers that go down the file in even steps, or are so packed that chance would repeat one."""
+    known = values[np.isfinite(values)]
+    if len(known) < LEAST_VALUES or (known % 1).any() or len(np.unique(known)) < len(known):
+        return False
+    numbers = [int(match[0]) if (match := re.search(r"\d+$", place)) else 0 for place in column.places]
+    in_file = values[np.argsort(numbers, kind="stable")]
+    steps, expected_repeats = np.diff(in_file[np.isfinite(in_file)]), len(known) ** 2 / (2 * (np.ptp(known) + 1))
+    return bool(np.mean(steps == np.median(steps)) > 0.7 or expected_repeats > 8)
+
+
+def _find_strays(column: np.ndarray) -> list[Strays]:
     """From the outermost inwards."""
     values, counts = np.unique(column[np.isfinite(column)], return_counts=True)
     found = []
@@ -150,16 +207,3 @@ def _spikes(values: np.ndarray, counts: np.ndarray) -> list[Strays]:
         if ALL_NINES.fullmatch(f"{values[at]:.10g}") and counts[at] > 2 * near.max() and chance < SPIKE_CHANCE:
             found.append(Strays(values[at : at + 1], True, (0, 0)))
     return found
-
-
-def could_count_rows(column: np.ndarray) -> bool:
-    values = column[np.isfinite(column)]
-    return len(values) >= LEAST_VALUES and not (values % 1).any() and len(np.unique(values)) == len(values)
-
-
-def is_row_number(column: np.ndarray, file_order: np.ndarray) -> bool:
-    """Distinct whole numbers that go down the file in even steps, or are so packed that chance would repeat one."""
-    values = column[file_order][np.isfinite(column[file_order])]
-    steps = np.diff(values)
-    expected_repeats = len(values) ** 2 / (2 * (np.ptp(values) + 1))
-    return bool(np.mean(steps == np.median(steps)) > 0.7 or expected_repeats > 8)

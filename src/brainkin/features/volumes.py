@@ -6,7 +6,7 @@ import numpy as np
 
 from brainkin.config.settings import Settings
 from brainkin.features.feature_set import PerScanFeatures
-from brainkin.features.panel import Panel
+from brainkin.features.measurements import Panel
 from brainkin.schemes import names_structure
 from brainkin.wording import listed_structures
 

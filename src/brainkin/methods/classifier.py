@@ -6,8 +6,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from brainkin.features.measurements import Measurements
-from brainkin.features.panel import Panel
+from brainkin.features.measurements import Measurements, Panel
 from brainkin.learning.adjustment import Adjustment
 from brainkin.learning.choices import NoChoice
 from brainkin.learning.data import Prediction, Training

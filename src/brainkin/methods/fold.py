@@ -6,8 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from brainkin.features.measurements import Measurements
-from brainkin.features.panel import Panel
+from brainkin.features.measurements import Measurements, Panel
 from brainkin.learning import scaling
 from brainkin.learning.data import Training
 from brainkin.learning.folds import VALIDATION_FOLDS, assign_folds

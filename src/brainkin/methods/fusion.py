@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from brainkin.config.settings import Settings
-from brainkin.features.panel import Panel
+from brainkin.features.measurements import Panel
 from brainkin.learning.choices import Committee, GradedCommittee, Grading
 from brainkin.learning.data import Prediction
 from brainkin.methods import auto, grading, sso

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from brainkin.config.settings import Settings
-from brainkin.features.brain_maps import BrainMaps
+from brainkin.features.measurements import BrainMaps
 from brainkin.learning.choices import Grading
 from brainkin.learning.data import Prediction
 from brainkin.methods.classifier import Classifier

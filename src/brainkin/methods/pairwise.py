@@ -9,8 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from brainkin.config.settings import Settings
-from brainkin.features.pairwise import Pairwise
-from brainkin.features.panel import Panel
+from brainkin.features.measurements import Pairwise, Panel
 from brainkin.learning.choices import Selection
 from brainkin.learning.data import Prediction
 from brainkin.methods.classifier import NO_ROWS, Classifier

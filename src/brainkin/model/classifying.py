@@ -9,8 +9,7 @@ import numpy as np
 
 from brainkin.evaluation.out_of_fold import Votes
 from brainkin.features.feature_set import NewScans
-from brainkin.features.measurements import Measurements
-from brainkin.features.panel import Panel
+from brainkin.features.measurements import Measurements, Panel
 from brainkin.features.registry import scan_features, table_features
 from brainkin.learning.data import positions
 from brainkin.learning.explanation import leads

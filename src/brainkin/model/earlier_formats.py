@@ -2,9 +2,7 @@
 
 from typing import Any
 
-from brainkin.features.measurements import Measurements
-from brainkin.features.pairwise import Pairwise
-from brainkin.features.panel import Panel
+from brainkin.features.measurements import Measurements, Pairwise, Panel
 from brainkin.mri.antspy import environment
 from brainkin.mri.pairs.divergences import Divergences
 from brainkin.paths import ModelLayout

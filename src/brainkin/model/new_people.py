@@ -11,9 +11,8 @@ from brainkin.cohort.people import Cohort
 from brainkin.cohort.shapes import shaped
 from brainkin.config.settings import Columns, Confirmed, Mri, Segment, Settings
 from brainkin.errors import InputError, Problems
-from brainkin.features.covariates import covariate_column
-from brainkin.features.encoding import unreadable
-from brainkin.features.panel import Panel
+from brainkin.features.feature_set import Unread
+from brainkin.features.measurements import Panel
 from brainkin.features.registry import table_features
 from brainkin.model.seen import seen_by_matches, seen_by_name, seen_by_values
 from brainkin.model.stored import Model
@@ -77,8 +76,8 @@ def new_people(
     problems.add(*(by_name := seen_by_name(model, cohort, are_different=are_different)))
     panels, unread = {}, {}
     for name, own in model.panels.items():
-        if panel := table_features()[name].encode_new(cohort, own, problems):
-            unread[name] = _unread(cohort, own, is_covariates=name == "covariates")
+        if encoded := table_features()[name].encode_new(cohort, own, problems):
+            panel, unread[name] = encoded[0], _by_id(encoded[1], cohort.ids.tolist())
             is_kept = panel.is_measured | np.isin(panel.ids, list(unread[name])) | (name == "covariates")
             panels[name] = panel.of(panel.ids[is_kept])
     measured, sources = set(panels["biomarkers"].ids.tolist()) if "biomarkers" in panels else set(), []
@@ -103,14 +102,11 @@ def new_people(
     return NewPeople(cohort, panels, sources, mri, settings.confirmed, seen, unread)
 
 
-def _unread(cohort: Cohort, known: Panel, *, is_covariates: bool) -> dict[str, dict[str, str]]:
+def _by_id(unread: Unread, ids: list[str]) -> dict[str, dict[str, str]]:
     found: dict[str, dict[str, str]] = {}
-    for at, name in enumerate(known.names):
-        levels = [known.levels[column] for column in known.features.columns([at])]
-        for row, fault in unreadable(
-            covariate_column(cohort, name) if is_covariates else cohort.table[name], levels
-        ).items():
-            found.setdefault(str(cohort.ids[row]), {})[name] = fault
+    for feature, faults in unread.items():
+        for row, fault in faults.items():
+            found.setdefault(ids[row], {})[feature] = fault
     return found
 
 

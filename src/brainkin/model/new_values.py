@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from brainkin.features import strays
-from brainkin.features.panel import Panel
+from brainkin.features.measurements import Panel
 from brainkin.tables.cells import matching
 
 # A person needs half of the features, or as many as nine in ten training people had, if that is fewer.

@@ -13,8 +13,8 @@ from brainkin.config.loading import read_config
 from brainkin.config.settings import Confirmed, Mri, Settings
 from brainkin.config.validation import parse_settings
 from brainkin.errors import InputError, Problems
-from brainkin.features.column_checks import check_strays, is_confirmed
-from brainkin.features.panel import Panel
+from brainkin.features.measurements import Panel
+from brainkin.features.strays import check_strays, is_confirmed
 from brainkin.learning.data import positions
 from brainkin.model.new_people import NewPeople, new_people, settings_for, table_for
 from brainkin.model.stored import Model

@@ -4,7 +4,7 @@ import numpy as np
 
 from brainkin.cohort import stems
 from brainkin.cohort.people import Cohort
-from brainkin.features.panel import Panel
+from brainkin.features.measurements import Panel
 from brainkin.learning.linkage import shared_rows
 from brainkin.model.stored import Model
 from brainkin.studies.near_copies import copies, informative_columns

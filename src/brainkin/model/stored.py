@@ -12,8 +12,7 @@ from brainkin.evaluation.design import Design
 from brainkin.evaluation.out_of_fold import Performance
 from brainkin.evaluation.sureness import Band
 from brainkin.evaluation.uncertainty import Intervals
-from brainkin.features.measurements import Measurements
-from brainkin.features.panel import Panel
+from brainkin.features.measurements import Measurements, Panel
 from brainkin.features.registry import feature_sets, scan_features, table_features
 from brainkin.files import as_record, intact, read_arrays, read_json, read_record
 from brainkin.methods.classifier import Classifier

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from brainkin.evaluation.group_maps import GroupMaps, compare_classes
 from brainkin.features import maps
-from brainkin.features.brain_maps import BrainMaps
+from brainkin.features.measurements import BrainMaps
 from brainkin.files import read_arrays, write_arrays, write_text
 from brainkin.mri.maps.export import template_image
 from brainkin.mri.maps.mapping import MapStore, space_of

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from brainkin.features.panel import OR
+from brainkin.features.measurements import OR
 from brainkin.report import exhibit
 from brainkin.report.evidence import Evidence
 from brainkin.report.findings import Findings

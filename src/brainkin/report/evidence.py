@@ -13,7 +13,7 @@ from brainkin.evaluation.clinical import OperatingPoint
 from brainkin.evaluation.design import Design
 from brainkin.evaluation.out_of_fold import OutOfFold
 from brainkin.evaluation.summary import MethodSummary
-from brainkin.features.panel import Panel
+from brainkin.features.measurements import Panel
 from brainkin.studies.inputs import Exclusion
 from brainkin.studies.study import Study
 

@@ -7,8 +7,7 @@ import numpy as np
 
 from brainkin.evaluation.out_of_fold import OutOfFold
 from brainkin.evaluation.ranking import Ranking
-from brainkin.features.brain_maps import BrainMaps
-from brainkin.features.panel import Panel
+from brainkin.features.measurements import BrainMaps, Panel
 from brainkin.learning.choices import Selection
 from brainkin.learning.scaling import standardised
 from brainkin.mri.images.prepared import PreparedScan

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from brainkin.evaluation.sureness import band_for
-from brainkin.features.panel import Panel
+from brainkin.features.measurements import Panel
 from brainkin.learning.screening import class_separation
 from brainkin.model.predictions import Predicted
 from brainkin.model.stored import FittedStudy, Model

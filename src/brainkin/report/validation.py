@@ -12,7 +12,7 @@ from brainkin import __version__
 from brainkin.errors import InputError
 from brainkin.evaluation.out_of_fold import OutOfFold, Performance
 from brainkin.evaluation.uncertainty import Intervals
-from brainkin.features.panel import Panel
+from brainkin.features.measurements import Panel
 from brainkin.files import write_json, write_tsv
 from brainkin.model.predictions import as_table
 from brainkin.model.validation import Validation

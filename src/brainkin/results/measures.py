@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from brainkin.features.brain_maps import BrainMaps
+from brainkin.features.measurements import BrainMaps
 from brainkin.files import write_tsv
 from brainkin.mri.pairs.divergences import Divergences
 from brainkin.results.stored import Stored

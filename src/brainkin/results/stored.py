@@ -8,8 +8,7 @@ from brainkin.evaluation.design import BY_SITE, Design
 from brainkin.evaluation.out_of_fold import FoldResult, OutOfFold
 from brainkin.evaluation.ranking import Ranking
 from brainkin.evaluation.summary import ALL, Summary
-from brainkin.features.measurements import Measurements
-from brainkin.features.panel import Panel
+from brainkin.features.measurements import Measurements, Panel
 from brainkin.features.registry import feature_sets
 from brainkin.files import read_record
 from brainkin.methods.classifier import Experiment

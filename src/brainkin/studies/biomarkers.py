@@ -6,7 +6,7 @@ from brainkin.cohort.people import Cohort
 from brainkin.config.settings import Settings
 from brainkin.errors import InputError, Problems
 from brainkin.features.encoding import assay_limit_notes
-from brainkin.features.panel import Panel
+from brainkin.features.measurements import Panel
 from brainkin.studies.enrolment import enrol
 from brainkin.studies.inputs import Enrolment
 from brainkin.studies.leaks import find_leaks

@@ -8,7 +8,7 @@ from brainkin.cohort.people import Cohort
 from brainkin.config.settings import Settings
 from brainkin.config.validation import parse_settings
 from brainkin.errors import Problems
-from brainkin.features.panel import Panel
+from brainkin.features.measurements import Panel
 from brainkin.features.registry import table_features
 from brainkin.mri.antspy import environment
 from brainkin.mri.sources import Source, find_atlases

@@ -8,11 +8,10 @@ import numpy as np
 
 from brainkin.cohort.classes import control_classes
 from brainkin.cohort.people import Cohort
-from brainkin.cohort.sites import sites_to_leave_out
-from brainkin.cohort.sizes import class_size_problems
+from brainkin.cohort.sizes import class_size_problems, sites_to_leave_out
 from brainkin.config.settings import Biomarkers, Mri, Settings
 from brainkin.errors import Problems
-from brainkin.features.panel import Panel
+from brainkin.features.measurements import Panel
 from brainkin.methods.fold import complete_rows
 from brainkin.methods.method import Method
 from brainkin.methods.registry import all_methods, methods_of

@@ -5,7 +5,7 @@ import numpy as np
 from brainkin.cohort.people import Cohort
 from brainkin.config.settings import Settings
 from brainkin.errors import Problems
-from brainkin.features.panel import Panel
+from brainkin.features.measurements import Panel
 from brainkin.methods.registry import methods_of
 from brainkin.methods.sso import Sso
 from brainkin.schemes import feature_names

@@ -10,7 +10,7 @@ from brainkin.cohort.people import Cohort
 from brainkin.cohort.repeats import LEAST_NAMED_PEOPLE
 from brainkin.config.settings import Settings
 from brainkin.evaluation.design import Design
-from brainkin.features.panel import Panel
+from brainkin.features.measurements import Panel
 from brainkin.features.registry import scan_features
 from brainkin.mri.costs import ScanSize
 from brainkin.mri.sources import Source

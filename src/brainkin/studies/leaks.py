@@ -3,7 +3,7 @@
 import numpy as np
 
 from brainkin.cohort.people import Cohort
-from brainkin.features.panel import Panel
+from brainkin.features.measurements import Panel
 from brainkin.learning.metrics import auc
 
 # A code has few values. A measurement that parts the classes cleanly has many, and is flagged rather than refused.

@@ -8,7 +8,7 @@ from brainkin.cohort.draw import balanced_draw
 from brainkin.cohort.people import Cohort
 from brainkin.config.settings import Mri, Settings
 from brainkin.errors import InputError, Problems
-from brainkin.features.panel import Panel
+from brainkin.features.measurements import Panel
 from brainkin.methods.registry import methods_of
 from brainkin.mri.sources import Source, merged_sessions
 from brainkin.paths import Layout

@@ -6,7 +6,7 @@ from collections import Counter
 import numpy as np
 
 from brainkin.cohort.people import Cohort, kind_of_reason
-from brainkin.features.panel import Panel
+from brainkin.features.measurements import Panel
 from brainkin.progress import duration
 from brainkin.studies.inputs import Exclusion, Inputs
 from brainkin.studies.workload import Workload

@@ -6,7 +6,7 @@ import numpy as np
 
 from brainkin.cohort.people import Cohort
 from brainkin.config.settings import Confirmed
-from brainkin.features.panel import Panel
+from brainkin.features.measurements import Panel
 from brainkin.studies import near_copies
 from brainkin.tables import cells as text
 from brainkin.tables.table import first_few

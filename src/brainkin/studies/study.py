@@ -8,8 +8,7 @@ from brainkin.config.settings import Settings
 from brainkin.evaluation.clinical import Outcome
 from brainkin.evaluation.design import Design
 from brainkin.evaluation.summary import ALL
-from brainkin.features.measurements import Measurements
-from brainkin.features.panel import Panel
+from brainkin.features.measurements import Measurements, Panel
 from brainkin.features.registry import feature_sets
 from brainkin.methods.classifier import Experiment
 from brainkin.methods.method import Method

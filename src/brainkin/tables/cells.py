@@ -113,6 +113,10 @@ def matching(pattern: str, names: Sequence[str]) -> list[int]:
     return exact or [at for at, name in enumerate(names) if fnmatch.fnmatchcase(canonical(name), canonical(pattern))]
 
 
+def is_among(name: str, patterns: Iterable[str]) -> bool:
+    return any(matching(pattern, [name]) for pattern in patterns)
+
+
 def quoted(name: str) -> str:
     """A name as it must be written in a config."""
     return name if re.fullmatch(r"\w[\w./-]*", name) else json.dumps(name, ensure_ascii=False)

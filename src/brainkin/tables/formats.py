@@ -121,11 +121,8 @@ def _sheets(path: Path) -> dict[str, Layout]:
     def rows(sheet: Any) -> Iterator[Row]:
         filled: dict[int, dict[int, str]] = defaultdict(dict)
         for (row, column), cell in _cells(sheet).items():
-            if (
-                shown := UNSAVED_FORMULA
-                if (sheet.title, (row, column)) in unsaved
-                else _shown(cell.value, cell.number_format)
-            ):
+            is_unsaved = (sheet.title, (row, column)) in unsaved
+            if shown := UNSAVED_FORMULA if is_unsaved else _shown(cell.value, cell.number_format):
                 filled[row][column] = shown
         # Cells that are merged downwards all hold the value.
         for merged in sheet.merged_cells.ranges:

@@ -29,10 +29,8 @@ def is_key(*columns: Column) -> bool:
 
 
 def filled_down(column: Column) -> Column:
-    rows = np.arange(len(column.cells))
-    return column.with_cells(
-        column.written[np.maximum.accumulate(rows * np.array(list(map(bool, column.cells))))].tolist()
-    )
+    filled_rows = [row if cell else 0 for row, cell in enumerate(column.cells)]
+    return column.with_cells(column.written[np.maximum.accumulate(filled_rows)].tolist())
 
 
 def shared(column: Column, groups: np.ndarray) -> Column | None:
@@ -58,10 +56,9 @@ def widened(table: Table, keys: list[Column], names: Column, values: Column) -> 
             raise InputError(f"In {table.name}, one {names.name} has several values of {unit.name}. Convert it to one.")
     cells: dict[tuple[int, int], list[int]] = defaultdict(list)
     written = _with_flags(table, values)
-    for row in np.flatnonzero(
-        [bool(name and value) for name, value in zip(names.cells, written, strict=True)]
-    ).tolist():
-        cells[assays[row], samples[row]].append(row)
+    for row, (name, value) in enumerate(zip(names.cells, written, strict=True)):
+        if name and value:
+            cells[assays[row], samples[row]].append(row)
     grid, places = np.full(shape, "", object), np.tile(firsts, (shape[0], 1))
     for place, rows in cells.items():
         grid[place], places[place] = _mean_of(table, names, values, rows) if rows[1:] else written[rows[0]], rows[0]
@@ -99,11 +96,8 @@ def across_forms(table: Table, record: Column) -> Table:
     """REDCap gives each event and each repeat of a form a row. A field with one value in an event is given to all of
     its rows, and to the record's other events too if no other event ever holds it."""
     events = purposes.columns_for(table, purposes.EVENT)
-    own, by_record, by_event = (
-        [*events, *purposes.columns_for(table, purposes.FORM)],
-        groups_of([record]),
-        groups_of([record, *events]),
-    )
+    own = [*events, *purposes.columns_for(table, purposes.FORM)]
+    by_record, by_event = groups_of([record]), groups_of([record, *events])
     kinds = np.array([ARM.sub("", name) for name in events[0].cells] if events else [""] * len(table))
 
     def spread(column: Column) -> Column:

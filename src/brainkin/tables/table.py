@@ -80,6 +80,11 @@ class Column:
     def where(self, row: int) -> str:
         return f"{self.places[row]}, column {self.name}"
 
+    @property
+    def confirming(self) -> str:
+        """The line of a config which says that its odd values are true."""
+        return f"`confirmed: {{values: [{text.quoted(self.name)}]}}`"
+
     @cached_property
     def plain_numbers(self) -> np.ndarray | None:
         """If every cell is blank or a number as programs write them. A wide panel then needs no cell read alone."""

@@ -25,7 +25,7 @@ class PairStore:
         self._description = {"format_version": FORMAT_VERSION, "shape": shape, **settings}
         self.folder = root / f"v{FORMAT_VERSION}-{digest(self._description)}"
         self.shape = shape
-        self._record = np.dtype([("scans", f"S{DIGEST_LENGTH}", 2), ("values", "<f4", shape), ("checksum", "<u4")])
+        self.record = np.dtype([("scans", f"S{DIGEST_LENGTH}", 2), ("values", "<f4", shape), ("checksum", "<u4")])
 
     @contextmanager
     def appending(self, prefix: str) -> Iterator[Callable[[str, str, np.ndarray], None]]:
@@ -61,13 +61,13 @@ class PairStore:
 
     def count(self, prefix: str = "") -> int:
         """A quick count of records, unchecked."""
-        return sum(shard.stat().st_size // self._record.itemsize for shard in self._shards(prefix))
+        return sum(shard.stat().st_size // self.record.itemsize for shard in self._shards(prefix))
 
     def _shards(self, prefix: str) -> list[Path]:
         return sorted(self.folder.glob(f"{prefix}*.pairs"))
 
     def _sound_records(self, shard: Path) -> np.ndarray:
-        content, size = memoryview(shard.read_bytes()), self._record.itemsize
-        records = np.frombuffer(content, self._record, len(content) // size)
+        content, size = memoryview(shard.read_bytes()), self.record.itemsize
+        records = np.frombuffer(content, self.record, len(content) // size)
         checksums = [zlib.crc32(content[start : start + size - 4]) for start in range(0, records.nbytes, size)]
         return records[records["checksum"] == checksums]
