@@ -14,7 +14,7 @@ from joblib import Parallel, delayed
 
 from brainkin.config.loading import read_config
 from brainkin.evaluation.group_maps import SIGNIFICANCE, Grid
-from brainkin.features.brain_maps import BrainMaps
+from brainkin.features.measurements import BrainMaps
 from brainkin.files import read_record
 from brainkin.learning.max_t import max_t_test
 from brainkin.paths import Layout

@@ -4,8 +4,7 @@ from snakemake.iocontainers import Snakemake
 
 from brainkin.evaluation.design import Design
 from brainkin.evaluation.group_maps import compare_classes
-from brainkin.features.brain_maps import BrainMaps
-from brainkin.features.panel import Panel
+from brainkin.features.measurements import BrainMaps, Panel
 from brainkin.pipeline.jobs import job
 
 snakemake: Snakemake

@@ -2,8 +2,7 @@
 
 from snakemake.iocontainers import Snakemake
 
-from brainkin.mri.pairs.gather import gather
-from brainkin.mri.pairs.scan_pairs import Pairs
+from brainkin.mri.pairs.scan_pairs import Pairs, gather
 from brainkin.mri.preparation.cache import PreparedScans
 from brainkin.pipeline.jobs import job
 

@@ -3,8 +3,8 @@
 from snakemake.iocontainers import Snakemake
 
 from brainkin.files import read_arrays
+from brainkin.mri.maps.mapping import MapStore
 from brainkin.mri.maps.space import Space
-from brainkin.mri.maps.store import MapStore
 from brainkin.mri.preparation.cache import PreparedScans
 from brainkin.pipeline.jobs import job
 from brainkin.progress import tracked

@@ -14,14 +14,13 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from brainkin.api.base import Estimator, Seed, numbered_panel
 from brainkin.config.settings import Mri
 from brainkin.features import maps
-from brainkin.features.brain_maps import BrainMaps
-from brainkin.features.measurements import Measurements
+from brainkin.features.measurements import BrainMaps, Measurements
 from brainkin.methods.auto import TunedNeighbours
 from brainkin.methods.fusion import GradedNeighbours
 from brainkin.methods.grading import GradedBrains
 from brainkin.mri.maps.export import likeness_image, template_image
+from brainkin.mri.maps.mapping import space_of
 from brainkin.mri.maps.space import Space
-from brainkin.mri.maps.template import space_of
 from brainkin.mri.preparation.cache import PreparedScans, ScanCache
 from brainkin.mri.sources import Source
 

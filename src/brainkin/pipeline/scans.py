@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 from brainkin.batching import job_count
 from brainkin.errors import Problems
 from brainkin.files import read_record
+from brainkin.mri.preparation.checking import Pictures
 from brainkin.mri.preparation.records import CachedScan
-from brainkin.mri.preparation.refusals import Pictures
 from brainkin.paths import SCANS, Layout
 from brainkin.progress import duration, log
 from brainkin.results.plan import Batches, PairBatches

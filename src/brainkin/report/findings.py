@@ -6,8 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from brainkin.evaluation.out_of_fold import OutOfFold
-from brainkin.features.brain_maps import BrainMaps
-from brainkin.features.panel import Panel
+from brainkin.features.measurements import BrainMaps, Panel
 from brainkin.learning.scaling import standardised
 from brainkin.mri.images.prepared import PreparedScan
 from brainkin.mri.pairs.divergences import Divergences

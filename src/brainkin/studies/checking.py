@@ -8,7 +8,7 @@ from brainkin.cohort.people import Cohort
 from brainkin.config.settings import Settings
 from brainkin.config.validation import parse_settings
 from brainkin.errors import Problems
-from brainkin.features.panel import Panel
+from brainkin.features.measurements import Panel
 from brainkin.features.registry import table_features
 from brainkin.mri.antspy import environment
 from brainkin.mri.sources import Source, find_atlases
@@ -46,7 +46,7 @@ def read_inputs(content: dict[str, Any], folder: Path, *, read_scans: bool = Fal
     if mri and mri.uses_ants and not environment.is_made():
         problems.add(environment.ABSENT)
     elif mri and not simulate and (read_scans or problems.found or _lacks_files(sources + atlases)):
-        from brainkin.mri.preparation.survey import survey  # Loads the image libraries, which planning does without.
+        from brainkin.mri.preparation.agreement import survey  # Loads the image libraries, which planning does without.
 
         scan_size = survey(sources, atlases, mri, settings.confirmed, problems)
     problems.raise_any()

@@ -10,9 +10,9 @@ from brainkin.cohort.people import Cohort
 from brainkin.cohort.repeats import LEAST_NAMED_PEOPLE
 from brainkin.config.settings import Settings
 from brainkin.evaluation.design import Design
-from brainkin.features.panel import Panel
+from brainkin.features.measurements import Panel
 from brainkin.features.registry import scan_features
-from brainkin.mri.preparation.scan_size import ScanSize
+from brainkin.mri.costs import ScanSize
 from brainkin.mri.sources import Source
 from brainkin.studies.study import Study
 from brainkin.studies.workload import Workload

@@ -7,8 +7,7 @@ from typing import Any
 import numpy as np
 
 from brainkin.evaluation.headline import Question
-from brainkin.features.measurements import Measurements
-from brainkin.features.panel import Panel
+from brainkin.features.measurements import Measurements, Panel
 from brainkin.features.registry import feature_sets
 from brainkin.methods.classifier import Classifier, Experiment
 

@@ -7,8 +7,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from brainkin.features.pairwise import Pairwise
-from brainkin.features.panel import Panel
+from brainkin.features.measurements import Pairwise, Panel
 from brainkin.learning.data import Prediction
 from brainkin.methods.classifier import NO_ROWS, Classifier
 from brainkin.methods.fold import Fold, inner_splits, standardised
