@@ -4,6 +4,10 @@ The truth is a figure's mean over all the cohorts of a kind. But the threshold h
 every cohort, and with it the NPV, so their truth is what that cohort's own models reach on fresh people.
 """
 
+from calibration_cohorts import classes_of
+
+from brainkin.outcomes.classes.estimates import performance
+
 import common  # isort: skip
 
 import argparse
@@ -14,13 +18,14 @@ import numpy as np
 from calibration_cohorts import LEVELS, METHODS, SHAPES, cohort, trial
 from joblib import Parallel, delayed
 
-from brainkin.evaluation import confounds
-from brainkin.evaluation.clinical import Outcome
-from brainkin.evaluation.cross_validation import cross_validate, null_scores
+from brainkin.evaluation.out_of_fold import ALL
 from brainkin.evaluation.permutations import p_value
-from brainkin.evaluation.summary import ALL, summarise
-from brainkin.evaluation.sureness import bands_of
-from brainkin.evaluation.uncertainty import Interval
+from brainkin.outcomes.classes import confounds
+from brainkin.outcomes.classes.clinical import Question
+from brainkin.outcomes.classes.summary import summarise
+from brainkin.outcomes.classes.sureness import bands_of
+from brainkin.outcomes.classes.uncertainty import Interval
+from brainkin.studies.cross_validation import cross_validate, null_scores
 
 PERMUTATIONS = 19
 Figure = tuple[str, object, float, Interval]  # its kind, which one of that kind it is, its value and its interval
@@ -30,7 +35,7 @@ def figures(method: str, *kind: object) -> Iterator[Figure]:
     found = trial(method, *kind)
     sizes = np.bincount(found.lead.design.classes)
     priors = np.ones(len(sizes)) if method == "sso_published" else sizes / sizes.sum()
-    outcome = Outcome(list(range(1, len(sizes))), priors.tolist(), ("sensitivity", 0.9))
+    outcome = Question(list(range(1, len(sizes))), priors.tolist(), ("sensitivity", 0.9))
     results = {("lead", ALL): found.lead, ("age", ALL): found.baseline}
     own = summarise(results, dict.fromkeys(("lead", "age"), outcome), {}, "age")["lead"]
     ends, point, fit = own.conditional_intervals, own.clinical.at_threshold, own.clinical.calibration
@@ -105,7 +110,8 @@ def permutation_p(seed: int) -> float:
     experiment, design, *_ = cohort("sso", "small", "chance", seed)
     design = design.with_folds(3, 1, seed)
     return p_value(
-        cross_validate(experiment, design).balanced_accuracy, null_scores(experiment, design, seed, range(PERMUTATIONS))
+        performance(cross_validate(experiment, design)).balanced_accuracy,
+        null_scores(experiment, design, classes_of(design), seed, range(PERMUTATIONS)),
     )
 
 

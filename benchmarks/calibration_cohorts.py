@@ -1,5 +1,9 @@
 """Simulated cohorts for every method that can lead a study, with its folds and those of its baseline."""
 
+from functools import partial
+
+from brainkin.outcomes.classes.outcome import Classes
+
 import common  # isort: skip
 
 from dataclasses import dataclass, replace
@@ -8,15 +12,14 @@ import numpy as np
 from joblib import Memory
 
 from brainkin.config.settings import Settings
-from brainkin.evaluation.cross_validation import cross_validate, run_fold
 from brainkin.evaluation.design import BY_SITE, Design
-from brainkin.evaluation.headline import Question
 from brainkin.evaluation.out_of_fold import OutOfFold
 from brainkin.features.measurements import BrainMaps, Pairwise, Panel
 from brainkin.methods.classifier import Experiment
 from brainkin.methods.registry import find_method
 from brainkin.mri.images.grid import Box
 from brainkin.mri.maps.space import KINDS, Space
+from brainkin.studies.cross_validation import cross_validate, run_fold
 
 # By the name in the tables. `volumes` is `logistic` on other numbers, and the fused `sso` is `sso` on more distances.
 METHODS = {
@@ -75,12 +78,18 @@ def cohort(method: str, shape: str, level: str, seed: int) -> tuple[Experiment, 
     return experiment, design, Panel.of_numbers(rows, ["age"], age[:, None]), fresh
 
 
+def classes_of(design: Design) -> Classes:
+    return Classes(
+        names=design.class_names.tolist(), positive=list(range(1, design.n_classes)), aim=("sensitivity", 0.9)
+    )
+
+
 @Memory(common.CACHE, verbose=0).cache
 def trial(method: str, shape: str, level: str, seed: int) -> Trial:
     """Cached, since the intervals can change without it."""
     experiment, design, ages, fresh = cohort(method, shape, level, seed)
-    question, calls = Question(list(range(1, design.n_classes)), ("sensitivity", 0.9), ages), []
-    folds = [run_fold(experiment, design, *fold, question) for fold in design.all_folds()]
+    extras, calls = partial(classes_of(design).extras, baseline=ages), []
+    folds = [run_fold(experiment, design, *fold, extras) for fold in design.all_folds()]
     for result, rows in zip(folds, np.split(len(design.ids) + np.arange(len(fresh)), len(folds)), strict=True):
         train = design.split(result.repeat, result.fold)[0]
         shares = experiment.classifier.shares(result.choice, experiment.fold(train, design.training(train), rows))

@@ -18,7 +18,7 @@ from brainkin.features.measurements import BrainMaps
 from brainkin.files import read_record
 from brainkin.learning.max_t import max_t_test
 from brainkin.paths import Layout
-from brainkin.results.plan import Plan
+from brainkin.studies.plan import Plan
 
 SIZES, SPREADS, PERMUTATIONS = ((100, 25), (40, 10)), (1, 1.25, 1.5, 2), 99
 

@@ -12,7 +12,6 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.preprocessing import MaxAbsScaler
 
-from brainkin.evaluation.cross_validation import cross_validate, everyone, run_fold
 from brainkin.evaluation.design import Design
 from brainkin.learning.folds import validation_splits
 from brainkin.methods.classifier import Experiment
@@ -21,6 +20,7 @@ from brainkin.papers.biomarkers.ranking import rank_subsets
 from brainkin.papers.biomarkers.smote_knn import Validation
 from brainkin.papers.mri.selection import Selection
 from brainkin.studies.checking import read_inputs
+from brainkin.studies.cross_validation import cross_validate, everyone, run_fold
 
 GRID_SEARCH_SAMPLE = 10
 

@@ -1,5 +1,7 @@
 """Whole-brain maps of real scans: their cost beside greedy, how well they repeat, and what the group maps find."""
 
+from brainkin.outcomes.classes.estimates import performance
+
 import common  # isort: skip
 
 import argparse
@@ -13,7 +15,6 @@ from joblib import Parallel, delayed
 from peers import one_way_greedy
 
 from brainkin.config.settings import Mri
-from brainkin.evaluation.cross_validation import cross_validate
 from brainkin.evaluation.group_maps import SIGNIFICANCE, compare_classes
 from brainkin.evaluation.permutations import permuted
 from brainkin.features import maps
@@ -26,6 +27,7 @@ from brainkin.mri.images.volume import crop_image
 from brainkin.mri.maps.mapping import space_of
 from brainkin.mri.preparation.cache import PreparedScans, ScanCache
 from brainkin.mri.sources import Source
+from brainkin.studies.cross_validation import cross_validate
 
 HIPPOCAMPI = np.array([(27, -21, -14), (-27, -21, -14)])
 RESCANS = ["1003", "1023", "1004", "1024"]
@@ -69,7 +71,7 @@ def rescans(brains: BrainMaps) -> None:
 
 def shuffled(brains: BrainMaps, number: int) -> tuple[float, bool]:
     design = permuted(common.simulated_design(np.arange(len(brains.ids)) % 3, 5, 0), 0, number)
-    score = cross_validate(Experiment(GradedBrains(0), [brains]), design).balanced_accuracy
+    score = performance(cross_validate(Experiment(GradedBrains(0), [brains]), design)).balanced_accuracy
     return score, bool(compare_classes(brains, design, number).p.min() > SIGNIFICANCE)
 
 

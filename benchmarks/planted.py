@@ -5,6 +5,8 @@ planted after alignment, and pairs go by the template route. For `auto` it is pl
  The effects are simulated; the anatomy and its variation are real.
 """
 
+from brainkin.outcomes.classes.estimates import performance
+
 import common  # isort: skip
 
 import argparse
@@ -14,7 +16,6 @@ import numpy as np
 from joblib import Parallel, delayed
 
 from brainkin.config.settings import Mri, Registration, Settings, Simulate
-from brainkin.evaluation.cross_validation import cross_validate
 from brainkin.evaluation.design import Design
 from brainkin.features import maps
 from brainkin.features.measurements import BrainMaps, Pairwise, Panel
@@ -32,6 +33,7 @@ from brainkin.mri.preparation.resampling import whole_brain
 from brainkin.mri.sources import Source
 from brainkin.schemes import SCHEMES
 from brainkin.simulate.scans import Effect, plant
+from brainkin.studies.cross_validation import cross_validate
 
 STRENGTHS = {"atrophy": (0.1, 0.2, 0.4), "shape": (1.5, 3.0, 6.0)}
 MRI = Mri(k=5, folds=5, registration=Registration(route="template"))
@@ -82,7 +84,7 @@ def scores(prepared: PreparedScans, design: Design, names: list[str]) -> list[fl
     settings, methods = Settings(simulate=Simulate(), mri=MRI), [find_method("mri", name) for name in names]
     experiments = [Experiment(method.build(settings), [data[name] for name in method.needs]) for method in methods]
     experiments.append(replace(experiments[0], measurements=[replace(brains, near=brains.near[:0])]))
-    return [100 * cross_validate(experiment, design).balanced_accuracy for experiment in experiments]
+    return [100 * performance(cross_validate(experiment, design)).balanced_accuracy for experiment in experiments]
 
 
 def maps_of(prepared: PreparedScans) -> BrainMaps:

@@ -4,6 +4,8 @@ Each row is the mean ± standard deviation over seeds, which change the folds an
 ANTs takes 20 minutes for each template, so it keeps the first.
 """
 
+from brainkin.outcomes.classes.estimates import performance
+
 import common  # isort: skip
 
 import argparse
@@ -15,7 +17,6 @@ from joblib import Parallel, delayed
 
 from brainkin.config.loading import read_config
 from brainkin.config.settings import Registration
-from brainkin.evaluation.cross_validation import cross_validate
 from brainkin.features.measurements import Pairwise
 from brainkin.learning.metrics import auc
 from brainkin.methods.classifier import Experiment
@@ -27,6 +28,7 @@ from brainkin.mri.registration import native_engine
 from brainkin.mri.registration.averaging import mean_image
 from brainkin.mri.registration.native_engine import LEVELS, Level
 from brainkin.studies.checking import read_inputs
+from brainkin.studies.cross_validation import cross_validate
 
 FOLDER = common.CACHE / "stiffness"
 SCHEDULES = {
@@ -60,7 +62,7 @@ def measured(name: str, seed: int) -> list[float]:
     )
     values = Pairwise(found.subjects, found.features.tolist(), found.values).of(inputs.design("mri").ids)
     experiment = Experiment(find_method("mri", "sso").build(inputs.settings), [values])
-    scores = cross_validate(experiment, inputs.design("mri").with_folds(10, 1, seed)).performance()
+    scores = performance(cross_validate(experiment, inputs.design("mri").with_folds(10, 1, seed)))
     curvature, is_ill = values.values[len(found.structures)], inputs.design("mri").classes > 0
     by_size = auc(-(curvature + curvature.T).mean(axis=1), is_ill)
     return [scores.auc, scores.balanced_accuracy, float(np.nanmean(found.registered_dice)), by_size]

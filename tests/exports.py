@@ -40,7 +40,13 @@ def numbers(inputs):
     cohort, found = inputs.cohorts["biomarkers"], inputs.studies["biomarkers"]
     panel = inputs.panels["biomarkers"].of(cohort.ids)
     values = np.nan_to_num(panel.features.values, nan=-1e9).tolist()
-    return panel.names, values, cohort.classes.tolist(), found.positive, inputs.design("biomarkers").folds.tolist()
+    return (
+        panel.names,
+        values,
+        cohort.classes.tolist(),
+        found.outcome.positive,
+        inputs.design("biomarkers").folds.tolist(),
+    )
 
 
 def people_in(inputs):

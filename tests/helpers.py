@@ -6,7 +6,7 @@ import shutil
 import subprocess
 import sys
 import time
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -17,6 +17,7 @@ from brainkin.evaluation.design import Design
 from brainkin.files import write_tsv
 from brainkin.mri.antspy import environment
 from brainkin.mri.images.grid import template_crop
+from brainkin.outcomes.classes.outcome import Classes
 from brainkin.schemes import SCHEMES
 from brainkin.simulate.scans import labelled_template, vary
 
@@ -94,6 +95,12 @@ def jobs_run(printed, rule):
 def design_of(classes, people=None, folds=5, seed=0):
     rows, names = np.arange(len(classes)), np.array(["CN", "MCI", "AD"])
     return Design(rows, rows if people is None else people, classes, names, rows, rows, rows).with_folds(folds, 1, seed)
+
+
+def headline_extras(baseline=None):
+    return partial(
+        Classes(names=["CN", "MCI", "AD"], positive=[1, 2], aim=("sensitivity", 0.9)).extras, baseline=baseline
+    )
 
 
 def wait_for(condition):

@@ -153,14 +153,18 @@ def predict(
     """Classify new people with the model of a finished study."""
     from brainkin.model.predict import predict
     from brainkin.model.stored import Model
-    from brainkin.report import person
+    from brainkin.report.sections import sections_of
+    from brainkin.results.own_files import OwnFiles
 
     if pages:
-        person.pages_in(pages).replaceable()
+        (own := OwnFiles.of_kind(pages, "html", "--pages")).replaceable()
+        if not (write_pages := sections_of((model := Model.load(results)).outcome).write_pages):
+            raise InputError("This model's kind of outcome has no pages. Leave out --pages.")
     options = {"are_different": different_people, "for_pages": bool(pages)}
     rows = predict(results, participants, out, cores, segment_command, maps_folder=maps, **options)
-    if pages:
-        person.write_pages(rows, Model.load(results), pages)
+    if pages and write_pages:
+        with own.replacing() as empty:
+            write_pages(rows, model, empty)
         click.echo(f"Pages: {pages}", err=True)
 
 
@@ -176,8 +180,7 @@ def validate(
 ) -> None:
     """Test a finished study's model on another cohort: a table, or a config with its own joins and codings."""
     from brainkin.model.stored import Model
-    from brainkin.model.validation import validate
-    from brainkin.report.validation import check_folder, write_validation
+    from brainkin.validation.report import check_folder, write_validation
 
     check_folder(out)
     found = validate(Model.load(results), cohort, cores, segment_command, are_different=different_people)

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 
+MOST_PROBLEMS = 10  # of one kind, that a message names
+
 
 def listed(words: list[str], last: str = "and") -> str:
     """
@@ -38,3 +40,8 @@ def said(*sentences: object) -> str:
     'One. Three.'
     """
     return " ".join(sentence for sentence in sentences if sentence and isinstance(sentence, str))
+
+
+def first_few(problems: list[str], subject: str) -> list[str]:
+    more = len(problems) - MOST_PROBLEMS
+    return problems if more <= 0 else [*problems[:MOST_PROBLEMS], f"{subject}: {more} more like these."]

@@ -99,7 +99,7 @@ def test_a_table_alone_gives_a_config_that_passes(tmp_path):
     inputs = read_inputs(parse_config(brainkin("init", table, "--outcome", "converted"), table), tmp_path)
     study = inputs.studies["biomarkers"]
     assert (study.features, study.methods) == (["tau", "abeta"], ["auto", "logistic"])
-    assert study.class_names[study.positive[0]] == "yes"
+    assert study.class_names[study.outcome.positive[0]] == "yes"
 
 
 def test_what_defines_or_follows_the_diagnosis_or_keeps_the_books_is_left_out_with_its_reason(tmp_path):
@@ -140,7 +140,7 @@ def test_every_real_table_with_an_outcome_passes(real_data, name, outcome, peopl
     path = real_data / "tables" / name
     inputs = read_inputs(parse_config(config_for_table(path, outcome), path), path.parent)
     found = inputs.studies["biomarkers"]
-    assert (people_in(inputs)[1], [found.class_names[at] for at in found.positive]) == (people, positive)
+    assert (people_in(inputs)[1], [found.class_names[at] for at in found.outcome.positive]) == (people, positive)
     assert not {"CDR", "agedem", "ptime", "futime", "rfstime", "death", "Visit", "Delay"} & set(found.features)
 
 

@@ -5,13 +5,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import statsmodels.api as sm
-from helpers import design_of
+from helpers import design_of, headline_extras
 
 from brainkin.config.settings import Settings
-from brainkin.evaluation import confounds
-from brainkin.evaluation.cross_validation import cross_validate, run_fold
 from brainkin.evaluation.design import BY_SITE
-from brainkin.evaluation.headline import Question
 from brainkin.features.measurements import BrainMaps, Pairwise, Panel
 from brainkin.learning.adjustment import Adjustment
 from brainkin.learning.data import Features, Training
@@ -19,6 +16,9 @@ from brainkin.methods.classifier import Experiment
 from brainkin.methods.registry import all_methods
 from brainkin.mri.images.grid import Box
 from brainkin.mri.maps.space import KINDS, Space
+from brainkin.outcomes.classes import confounds
+from brainkin.outcomes.classes.estimates import performance
+from brainkin.studies.cross_validation import cross_validate, run_fold
 
 SETTINGS = Settings(simulate={}, mri={"k": 5}, biomarkers={"features": []})
 SPACE = Space(np.full((12, 12, 8), 200, np.uint8), Box((0, 0, 0), (12, 12, 8)), 2.0)
@@ -50,7 +50,7 @@ def study(name, n=90, by_age=0.0, by_class=0.0, seed=0):
 
 
 def auc(experiment, design):
-    return cross_validate(experiment, design).performance().auc
+    return performance(cross_validate(experiment, design)).auc
 
 
 def test_slopes_lie_between_the_two_regressions_by_the_classes_f():
@@ -71,13 +71,13 @@ def test_slopes_lie_between_the_two_regressions_by_the_classes_f():
 def test_a_test_persons_class_changes_nothing_of_theirs(name):
     experiment, design = study(name, 54, 1, 1)
     design = replace(design, site=np.array(list("AB")).repeat(27), site_folds=np.arange(54) // 27)
-    question = Question([1, 2], ("sensitivity", 0.9), experiment.covariates)
+    extras = headline_extras(experiment.covariates)
     for repeat in (0, BY_SITE):
         flipped = design.classes.copy()
         test = design.split(repeat, 0)[1]
         flipped[test] = (flipped[test] + 1) % 3
         first, second = (
-            run_fold(experiment, own, repeat, 0, question) for own in (design, replace(design, classes=flipped))
+            run_fold(experiment, own, repeat, 0, extras) for own in (design, replace(design, classes=flipped))
         )
         assert first.votes == second.votes
         assert replace(first.extras, losses=None) == replace(second.extras, losses=None)
@@ -92,7 +92,7 @@ def test_adjusted_noise_has_no_advantage_over_the_covariate(name):
 def test_adjustment_removes_the_covariate_and_keeps_the_disease(name):
     confounded, design = study(name, 240, by_age=2)
     plain = cross_validate(replace(confounded, covariates=None), design)
-    assert plain.performance().auc > 0.72
+    assert performance(plain).auc > 0.72
     assert confounds.at_like_age(plain).auc < 0.6
     assert auc(confounded, design) < 0.62
     assert auc(*study(name, 240, by_age=2, by_class=1)) > 0.8

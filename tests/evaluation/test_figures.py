@@ -10,17 +10,17 @@ from scipy.special import logit, softmax
 from sklearn import metrics
 from statsmodels.stats.proportion import proportion_confint
 
-from brainkin.evaluation import confounds, estimates, uncertainty
-from brainkin.evaluation.clinical import Outcome, clinical_figures, roc_curve
-from brainkin.evaluation.headline import threshold
-from brainkin.evaluation.out_of_fold import Extras, FoldResult, OutOfFold, Votes
+from brainkin.evaluation.out_of_fold import FoldResult, OutOfFold, Votes
+from brainkin.outcomes.classes import confounds, estimates, uncertainty
+from brainkin.outcomes.classes.clinical import Question, clinical_figures, roc_curve
+from brainkin.outcomes.classes.headline import Extras, threshold
 
 N = 300
 RNG = np.random.default_rng(0)
 CLASSES, SITES = RNG.choice(3, N, p=[0.5, 0.3, 0.2]), RNG.choice(list("ABC"), N, p=[0.5, 0.3, 0.2])
 SHARES, OTHERS = (softmax(RNG.normal(size=(N, 3)) + gap * np.eye(3)[CLASSES], axis=1).round(2) for gap in (1, 0.5))
 ILL, SCORES = CLASSES > 0, SHARES[:, 1:].sum(axis=1)
-OUTCOME = Outcome([1, 2], [0.5, 0.3, 0.2], ("sensitivity", 0.9), 0.1)
+OUTCOME = Question([1, 2], [0.5, 0.3, 0.2], ("sensitivity", 0.9), 0.1)
 
 
 def found(shares=SHARES):

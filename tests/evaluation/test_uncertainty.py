@@ -5,13 +5,15 @@ from scipy.stats import binomtest
 from sklearn import metrics as reference
 
 from brainkin.config.settings import Settings
-from brainkin.evaluation import permutations, uncertainty
-from brainkin.evaluation.cross_validation import cross_validate
+from brainkin.evaluation import permutations
 from brainkin.evaluation.out_of_fold import FoldResult, OutOfFold, Votes
 from brainkin.features.measurements import Pairwise
 from brainkin.learning import metrics
 from brainkin.methods.classifier import Experiment
 from brainkin.methods.registry import find_method
+from brainkin.outcomes.classes import uncertainty
+from brainkin.outcomes.classes.estimates import performance
+from brainkin.studies.cross_validation import cross_validate
 
 
 def outcome_of(design, predicted):
@@ -53,7 +55,7 @@ def test_intervals_hold_the_truth(separation):
         values = np.random.default_rng(seed).normal(size=(4, 30)) + separation * np.eye(4, 3)[:, classes]
         distances = Pairwise(np.arange(30), list("abcd"), np.abs(values[:, :, None] - values[:, None]))
         result = cross_validate(Experiment(classifier, [distances]), design_of(classes, seed=seed))
-        found.append((result.balanced_accuracy, *uncertainty.intervals(result).balanced_accuracy))
+        found.append((performance(result).balanced_accuracy, *uncertainty.intervals(result).balanced_accuracy))
     scores, lows, highs = np.transpose(found)
     assert 0.92 < np.mean((lows <= scores.mean()) & (scores.mean() <= highs)) < 0.99
 

@@ -7,12 +7,12 @@ from scipy.special import softmax
 from sklearn.neighbors import KNeighborsClassifier
 
 from brainkin.config.settings import Settings
-from brainkin.evaluation.cross_validation import run_fold
 from brainkin.features.measurements import Panel
 from brainkin.learning.explanation import Explanation, by_pulls, by_votes
 from brainkin.methods.classifier import Experiment
 from brainkin.methods.registry import find_method
 from brainkin.papers.mri.selection import KnnVote
+from brainkin.studies.cross_validation import run_fold
 
 
 def test_the_first_ten_are_named_even_when_they_disagree():

@@ -6,14 +6,15 @@ from helpers import design_of
 from scipy import stats
 
 from brainkin.config.settings import Settings
-from brainkin.evaluation.cross_validation import cross_validate, run_fold
 from brainkin.features.measurements import Panel
 from brainkin.learning.discriminant import RIDGE, Scatter
 from brainkin.learning.scaling import normal_scores
 from brainkin.methods.classifier import Experiment
 from brainkin.methods.registry import methods_of
+from brainkin.outcomes.classes.estimates import performance
 from brainkin.papers import search
 from brainkin.papers.biomarkers.methods import SampledKnn
+from brainkin.studies.cross_validation import cross_validate, run_fold
 
 every_method = pytest.mark.parametrize("method", methods_of("biomarkers"))
 
@@ -34,14 +35,14 @@ def test_pure_noise_scores_one_third(method):
     values, classes = cohort(sizes=(156, 401, 102), effects=(0, 0, 0))
     standard_error = np.sqrt(sum(2 / 9 / size for size in (156, 401, 102))) / 3
     found = cross_validate(experiment_of(method, values), design_of(classes))
-    assert abs(found.balanced_accuracy - 1 / 3) < 3 * standard_error
+    assert abs(performance(found).balanced_accuracy - 1 / 3) < 3 * standard_error
 
 
 @every_method
 def test_signal_is_found_despite_missing_values(method):
     values, classes = cohort(effects=(3, 0))
     values[::10, 1] = np.nan
-    found = cross_validate(experiment_of(method, values), design_of(classes)).performance()
+    found = performance(cross_validate(experiment_of(method, values), design_of(classes)))
     assert found.balanced_accuracy > 0.8
     assert found.n == (144 if method == "smote_knn" else 160)
 
@@ -102,6 +103,6 @@ def test_a_wide_panel_is_screened_inside_the_folds(monkeypatch):
         panel = Panel.of_numbers(design.ids, list(map(str, range(2_100))), values)
         return cross_validate(Experiment(SampledKnn("smote", False, 0), [panel]), design)
 
-    assert found().balanced_accuracy < 0.65
+    assert performance(found()).balanced_accuracy < 0.65
     values[:, 2_050] += 4 * design.classes
     assert all("2050" in fold.choice.features for fold in found().folds)

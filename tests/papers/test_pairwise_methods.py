@@ -2,14 +2,14 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from helpers import design_of
+from helpers import design_of, headline_extras
 
 from brainkin.config.settings import Settings
-from brainkin.evaluation.cross_validation import cross_validate, run_fold
-from brainkin.evaluation.headline import Question
 from brainkin.features.measurements import Pairwise, Panel
 from brainkin.methods.classifier import Experiment
 from brainkin.methods.registry import find_method, methods_of
+from brainkin.outcomes.classes.estimates import performance
+from brainkin.studies.cross_validation import cross_validate, run_fold
 
 SETTINGS = Settings(simulate={}, mri={})
 PAIRWISE = [name for name, method in methods_of("mri").items() if method.needs == ("divergences",)]
@@ -47,7 +47,7 @@ def test_classified_alone_a_person_does_not_depend_on_the_other_test_rows(name):
     for factor in (1, 5):
         points[design.split(0, 0)[1][1:]] *= factor
         experiment = Experiment(find_method("mri", name).build(SETTINGS), [divergences_of(points)])
-        result = run_fold(experiment, design, 0, 0, Question([1, 2], ("sensitivity", 0.9)))
+        result = run_fold(experiment, design, 0, 0, headline_extras())
         results.append((result.alone or result.votes).neighbours[0])
     assert results[0] == results[1]
 
@@ -76,7 +76,7 @@ def fused_scores(scan_signal, biomarker_signal):
         }
         methods = [find_method("fused", name) for name in ("sso", "mri_alone", "biomarkers_alone")]
         experiments = [Experiment(method.build(SETTINGS), [data[name] for name in method.needs]) for method in methods]
-        scores.append([cross_validate(experiment, design).balanced_accuracy for experiment in experiments])
+        scores.append([performance(cross_validate(experiment, design)).balanced_accuracy for experiment in experiments])
     return np.mean(scores, axis=0)
 
 

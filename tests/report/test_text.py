@@ -8,11 +8,12 @@ import numpy as np
 import pytest
 from helpers import design_of
 
-from brainkin.evaluation.clinical import Outcome
 from brainkin.evaluation.out_of_fold import FoldResult, OutOfFold, Votes
-from brainkin.evaluation.summary import summarise
+from brainkin.outcomes.classes.clinical import Question
+from brainkin.outcomes.classes.summary import summarise
 from brainkin.pipeline.planning import make_plan
-from brainkin.report import methods_text, narrative
+from brainkin.report import methods_text
+from brainkin.report.classes import narrative
 from brainkin.report.findings import Findings, outliers
 from brainkin.studies.checking import read_inputs
 
@@ -32,7 +33,7 @@ def findings(name, n_right, null=(), stripped=0, **section):
         predicted = np.where(np.arange(90) < count, CLASSES, (CLASSES + 1) % 3)
         found[method] = OutOfFold(design, [FoldResult(0, 0, list(range(90)), Votes(predicted, np.eye(3)[predicted]))])
     scans = [SimpleNamespace(id=row, was_stripped=row < stripped, sides_mended=False) for row in range(90)]
-    outcomes = dict.fromkeys(found, Outcome([1, 2], [1, 1, 1], ("sensitivity", 0.9)))
+    outcomes = dict.fromkeys(found, Question([1, 2], [1, 1, 1], ("sensitivity", 0.9)))
     summary = summarise(
         {(method, "all"): own for method, own in found.items()}, outcomes, {name: list(null) for name in found}
     )
@@ -40,7 +41,7 @@ def findings(name, n_right, null=(), stripped=0, **section):
         roster=SimpleNamespace(excluded=[]),
         out_of_fold=lambda _, method: found[method],
         plan=plan,
-        summary={name: summary},
+        summary=lambda _: summary,
         design=lambda _: design,
         scan_index=SimpleNamespace(scans=scans),
     )

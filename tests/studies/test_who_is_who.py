@@ -148,7 +148,7 @@ def test_the_disease_is_positive_however_it_is_spelt(tmp_path, well, ill):
 def test_where_the_names_do_not_say_it_asks(tmp_path, names):
     table = markers().replace(dict(zip(("CN", "AD"), names, strict=True)))
     found = after_each_advice(tmp_path, table, "is the disease")
-    assert [own.studies["biomarkers"].positive for own in found] == [[1], [0]]
+    assert [own.studies["biomarkers"].outcome.positive for own in found] == [[1], [0]]
 
 
 def test_a_strange_class_and_a_text_feature_are_settled_by_their_advice(tmp_path):

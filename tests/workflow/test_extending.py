@@ -1,17 +1,22 @@
-"""The architecture page's two recipes, followed to the letter on a copy of the source."""
+"""The architecture page's three recipes, followed to the letter on a copy of the source."""
 
 import html
 import re
 
+import numpy as np
+import pytest
 from helpers import ROOT, brainkin, editable_copy, jobs_run, read_rows, replace_once, write_rows, write_small_scan
+from sklearn.linear_model import LinearRegression
+from sklearn.metrics import r2_score
 from small_study import SmallStudy
 
 
-def add_from_the_page(package, folder, module):
+def add_from_the_page(package, folder, module, registries=None):
     page = (ROOT / "docs/architecture.md").read_text()
     (code,) = re.findall(rf"```python\n(# src/brainkin/{folder}/{module}\.py\n.*?)```", page, re.S)
     (package / folder / f"{module}.py").write_text(code)
-    replace_once(package / folder / "registry.py", "MODULES = [\n", f'MODULES = [\n    "{module}",\n')
+    for registry, name in ({folder: module} if registries is None else registries).items():
+        replace_once(package / registry / "registry.py", "MODULES = [\n", f'MODULES = [\n    "{name}",\n')
 
 
 def test_a_method_takes_one_module_and_one_line(tmp_path):
@@ -38,3 +43,28 @@ def test_a_feature_set_and_its_method_take_four_files(small_cohort, tmp_path):
     write_rows(tmp_path / "new.tsv", [{"participant_id": "new", **write_small_scan(tmp_path, "new", 99)}])
     brainkin("predict", study.out, "new.tsv", cwd=tmp_path, env=env)
     assert [row["study"] for row in read_rows(tmp_path / "predictions.tsv")] == ["mri"]
+
+
+def test_an_outcome_takes_one_module_and_its_exhibits(tmp_path):
+    (package, env), study = editable_copy(tmp_path / "product"), SmallStudy(tmp_path / "study")
+    add_from_the_page(package, "outcomes", "number", {"outcomes": "number", "methods": "brainkin.outcomes.number"})
+    add_from_the_page(package, "report", "number", {})
+    rng = np.random.default_rng(0)
+    people = [
+        {"participant_id": f"p{at:03}", "tau": tau, "age": age, "memory": round(30 - 2 * tau + noise, 3)}
+        for at, (tau, age, noise) in enumerate(rng.normal([4, 70, 0], [1, 5, 0.5], (90, 3)).round(3))
+    ]
+    study.rows, new = people[:60], write_rows(tmp_path / "new.tsv", people[60:])
+    study.config |= {"outcome": {"number": "memory"}, "biomarkers": {"features": ["tau"]}, "permutations": {"auto": 9}}
+    study.run(env=env)
+    rows = [row for row in read_rows(study.out / "biomarkers/predictions.tsv") if row["method"] == "auto"]
+    found = study.summary()["biomarkers"]
+    assert found["auto"]["r2"] == pytest.approx(
+        r2_score(*([float(row[key]) for row in rows] for key in ("true", "predicted"))), abs=1e-4
+    )
+    assert (found["auto"]["r2"] > 0.9 > 0.1 > found["age_sex"]["r2"], found["auto"]["p_value"]) == (True, 0.1)
+    assert f"explained {found['auto']['r2']:.0%} of the variance" in (study.out / "report.html").read_text()
+    brainkin("validate", study.out, new, cwd=tmp_path, env=env)
+    line = LinearRegression().fit([[row["tau"]] for row in study.rows], [row["memory"] for row in study.rows])
+    predicted = [float(row["predicted"]) for row in read_rows(tmp_path / "validation/predictions.tsv")]
+    np.testing.assert_allclose(predicted, line.predict([[row["tau"]] for row in people[60:]]), atol=1e-3)

@@ -19,7 +19,7 @@ from brainkin.mri.pairs.scan_pairs import Pairs, gather
 from brainkin.mri.preparation.cache import PreparedScans, ScanCache
 from brainkin.paths import Layout
 from brainkin.pipeline.jobs import job
-from brainkin.results.plan import Plan
+from brainkin.studies.plan import Plan
 
 pytestmark = pytest.mark.xdist_group("reuse")
 

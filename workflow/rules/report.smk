@@ -1,4 +1,4 @@
-from brainkin.report.catalogue import exhibits
+from brainkin.report.sections import exhibits
 
 TABLES = [exhibit for exhibit in exhibits(plan) if exhibit.is_table]
 FIGURES = [exhibit for exhibit in exhibits(plan) if not exhibit.is_table]

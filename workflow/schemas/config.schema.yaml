@@ -644,6 +644,11 @@ properties:
       values: []
       rows: []
       scans: []
+  outcome:
+    additionalProperties: true
+    default: {}
+    title: Outcome
+    type: object
   classes:
     anyOf:
     - additionalProperties:

@@ -2,16 +2,16 @@
 
 from snakemake.iocontainers import Snakemake
 
-from brainkin.evaluation.cross_validation import run_fold
 from brainkin.evaluation.design import Design
 from brainkin.files import write_json
 from brainkin.pipeline.jobs import job
+from brainkin.studies.cross_validation import run_fold
 
 snakemake: Snakemake
 
 with job(snakemake.log[0]):
     design, recipe = Design.load(snakemake.input.design), snakemake.params.recipe
     experiment = recipe.experiment(snakemake.input, design.ids)
-    question, folds = recipe.asked(snakemake.input, design.ids), design.numbered_folds()
+    extras, folds = recipe.extras(snakemake.input, design.ids), design.numbered_folds()
     batch = [folds[number] for number in snakemake.params.folds]
-    write_json(snakemake.output[0], [run_fold(experiment, design, repeat, fold, question) for repeat, fold in batch])
+    write_json(snakemake.output[0], [run_fold(experiment, design, repeat, fold, extras) for repeat, fold in batch])

@@ -7,7 +7,7 @@ from brainkin.files import read_arrays, read_record
 from brainkin.mri.pairs.scan_pairs import Pairs
 from brainkin.mri.preparation.cache import PreparedScans
 from brainkin.pipeline.jobs import job
-from brainkin.results.plan import PairBatches
+from brainkin.studies.plan import PairBatches
 
 snakemake: Snakemake
 

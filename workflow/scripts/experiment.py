@@ -2,10 +2,10 @@
 
 from snakemake.iocontainers import Snakemake
 
+from brainkin.pipeline.collecting import write_experiment
 from brainkin.pipeline.jobs import job
-from brainkin.pipeline.summary_jobs import write_experiment
 from brainkin.results.publishing import publishing
-from brainkin.results.stored import Stored
+from brainkin.studies.stored import Stored
 
 snakemake: Snakemake
 

@@ -3,11 +3,11 @@
 from snakemake.iocontainers import Snakemake
 
 from brainkin.pipeline.jobs import job
-from brainkin.report.catalogue import exhibits
 from brainkin.report.findings import Findings
 from brainkin.report.saving import write_figure
+from brainkin.report.sections import exhibits
 from brainkin.results.publishing import publishing
-from brainkin.results.stored import Stored
+from brainkin.studies.stored import Stored
 
 snakemake: Snakemake
 

@@ -8,7 +8,7 @@ from brainkin.mri.maps.export import template_image
 from brainkin.mri.maps.space import Space
 from brainkin.pipeline.jobs import job
 from brainkin.results.publishing import publishing
-from brainkin.results.stored import Stored
+from brainkin.studies.stored import Stored
 
 snakemake: Snakemake
 

@@ -7,7 +7,7 @@ from snakemake.iocontainers import Snakemake
 from brainkin.paths import SCANS
 from brainkin.pipeline.jobs import job
 from brainkin.results.publishing import publishing
-from brainkin.results.stored import Stored
+from brainkin.studies.stored import Stored
 
 snakemake: Snakemake
 

@@ -4,11 +4,11 @@ from pathlib import Path
 
 from snakemake.iocontainers import Snakemake
 
-from brainkin.model.saving import save_model
 from brainkin.paths import ModelLayout
 from brainkin.pipeline.jobs import job
+from brainkin.pipeline.modelling import save_model
 from brainkin.results.publishing import publishing
-from brainkin.results.stored import Stored
+from brainkin.studies.stored import Stored
 
 snakemake: Snakemake
 

@@ -6,7 +6,7 @@ from brainkin.files import read_record, write_json
 from brainkin.mri.preparation.cache import ScanCache
 from brainkin.pipeline.jobs import job
 from brainkin.pipeline.scans import listed_scans, refusing
-from brainkin.results.plan import ScanList
+from brainkin.studies.plan import ScanList
 
 snakemake: Snakemake
 

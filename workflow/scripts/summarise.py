@@ -3,11 +3,10 @@
 from snakemake.iocontainers import Snakemake
 
 from brainkin.files import write_json
+from brainkin.pipeline.collecting import provenance, write_excluded, write_measures, write_summary
 from brainkin.pipeline.jobs import job
-from brainkin.pipeline.summary_jobs import provenance, write_excluded, write_summary
-from brainkin.results.measures import write_measures
 from brainkin.results.publishing import publishing
-from brainkin.results.stored import Stored
+from brainkin.studies.stored import Stored
 
 snakemake: Snakemake
 

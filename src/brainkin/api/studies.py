@@ -14,9 +14,9 @@ from brainkin.model import stored
 from brainkin.model.classifying import classify
 from brainkin.model.new_people import read_new_people
 from brainkin.model.predictions import as_table
-from brainkin.model.validation import validate
 from brainkin.paths import Layout
 from brainkin.pipeline.launch import launch
+from brainkin.validation.scoring import validate
 
 # These stay text, so that the id 0012 keeps its zeros and a class called NA is not missing.
 TEXT_COLUMNS = (
@@ -92,7 +92,7 @@ class Model:
 
     def validate(self, cohort: pd.DataFrame | str | Path, out: str | Path, *, cores: int = 1) -> Results:
         """As `brainkin validate` does."""
-        from brainkin.report.validation import write_validation
+        from brainkin.validation.report import write_validation
 
         with tempfile.TemporaryDirectory() as scratch:
             write_validation(validate(self._model, _as_file(cohort, scratch), cores), Path(out))

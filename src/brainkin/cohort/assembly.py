@@ -2,11 +2,12 @@
 
 import itertools
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from brainkin.cohort.classes import UNKNOWN
+from brainkin.cohort.classes import with_classes
 from brainkin.cohort.people import EXCLUDED, Cohort
 from brainkin.cohort.repeats import Grouping, find_people, is_belied
 from brainkin.cohort.roles import blank_problems, describe, id_column, is_mostly_runs, visit_ids
@@ -43,9 +44,14 @@ class _Rows:
         return replace(self.take(kept), excluded=self.excluded + left_out)
 
 
-def read_cohort(settings: Settings, problems: Problems, table: Table | None = None, *, classify: bool = True) -> Cohort:
+def read_cohort(
+    settings: Settings,
+    problems: Problems,
+    table: Table | None = None,
+    read_outcome: Callable[[Cohort, Settings, Problems], Cohort] | None = with_classes,
+) -> Cohort:
     """`table` stands in for `participants`. Faults in single rows go to `problems`, so that checking can go on."""
-    classify = classify and settings.classifies
+    classify = bool(read_outcome) and settings.classifies
     whole = shaped(_participants(settings) if table is None else table, settings)
     # Before any row is dropped, so that a person is known by name even if only one of their visits is kept.
     rows = _grouped(_Rows(whole, id_column(whole, settings.columns), None, []), settings, classify)
@@ -66,18 +72,12 @@ def read_cohort(settings: Settings, problems: Problems, table: Table | None = No
     rows = _as_visits(replace(rows, table=recoded(rows.table, settings)), settings, problems, classify)
     rows = rows.take(_order(rows.table, rows.ids))
     people = rows.grouping.people if rows.grouping and rows.grouping.is_certain else None
-    cohort = describe(rows.table, rows.ids, people, settings, problems, classify)
-    column = cohort.table[cohort.role_columns["class"]] if "class" in cohort.role_columns else None
-    if classify and (kept := np.flatnonzero(cohort.classes != UNKNOWN)).size:
-        rows = rows.take(kept.tolist())
-    notes = cohort.notes + _grouping_notes(rows, settings, problems) + hidden_notes(rows.table, "")
-    cohort = replace(cohort, excluded=rows.excluded, notes=notes)
-    if not classify:
-        return cohort
-    if column:
-        between = np.where(cohort.classes == UNKNOWN, column.cells, "").tolist()
-        cohort = cohort.without([cell and f"in no class: {column.name} is {cell}" for cell in between])
-    return cohort.only(cohort.classes != UNKNOWN, "no class", column and cohort.table[column.name])
+    cohort = replace(describe(rows.table, rows.ids, people, settings, problems), excluded=rows.excluded)
+    if read_outcome and classify:
+        cohort = read_outcome(cohort, settings, problems)
+        rows = rows.take(np.flatnonzero(np.isin(rows.ids.cells, cohort.ids)).tolist()) if len(cohort) else rows
+    notes = _grouping_notes(rows, settings, problems) + hidden_notes(rows.table, "")
+    return replace(cohort, notes=cohort.notes + notes)
 
 
 def _participants(settings: Settings) -> Table:

@@ -2,13 +2,17 @@
 
 import re
 from collections.abc import Mapping
+from dataclasses import replace
 
 import numpy as np
 
+from brainkin.cohort.people import Cohort
 from brainkin.cohort.shapes import in_ranges
-from brainkin.config.settings import Condition, Range
+from brainkin.config.settings import Condition, Range, Settings
+from brainkin.errors import Problems
 from brainkin.tables import cells as text
-from brainkin.tables.table import Column, first_few
+from brainkin.tables.table import Column
+from brainkin.wording import first_few
 
 MAX_CLASSES = 20
 UNKNOWN = -1
@@ -138,3 +142,21 @@ def merged_spellings(column: Column, names: list[str], classes: np.ndarray) -> l
                 f"Class {name} joins {', '.join(sorted(spellings.values()))}. List `classes` to keep them apart."
             )
     return notes
+
+
+def with_classes(cohort: Cohort, settings: Settings, problems: Problems) -> Cohort:
+    """The rows that have a class."""
+    if (name := settings.columns.class_) not in cohort.table:
+        with problems.collected():
+            cohort.table.require([name])
+        return cohort.only([False] * len(cohort), "no class")
+    column = as_named(cohort.table[name], settings.classes)
+    names, classes, unknown = code_classes(column, settings.classes)
+    problems.add(*unknown)
+    notes = [] if settings.classes else merged_spellings(column, names, classes)
+    cohort = replace(cohort, class_names=names, classes=classes, notes=cohort.notes + notes)
+    cells = zip(cohort.table[name].cells, classes == UNKNOWN, strict=True)
+    cohort = cohort.without(
+        [f"in no class: {column.name} is {cell}" if cell and lacks else "" for cell, lacks in cells]
+    )
+    return cohort.only(cohort.classes != UNKNOWN, "no class", cohort.table[name])

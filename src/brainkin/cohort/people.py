@@ -20,7 +20,10 @@ class Cohort:
     ids: np.ndarray
     people: np.ndarray
     class_names: list[str]
-    classes: np.ndarray  # UNKNOWN throughout if there is no class column
+    classes: (
+        np.ndarray
+    )  # UNKNOWN until the outcome is read. One that is no class sorts the rows into some, to stratify by.
+    targets: np.ndarray  # (row, column), such as a time and an event; with no columns, if the classes are the outcome
     age: np.ndarray  # NaN where missing
     sex: np.ndarray  # "" where missing
     site: np.ndarray  # likewise
@@ -41,7 +44,9 @@ class Cohort:
             return self
         kept = np.flatnonzero([not reason for reason in reasons])
         left_out = [(str(name), reason) for name, reason in zip(self.ids, reasons, strict=True) if reason]
-        arrays = {name: getattr(self, name)[kept] for name in ("ids", "people", "classes", "age", "sex", "site")}
+        arrays = {
+            name: getattr(self, name)[kept] for name in ("ids", "people", "classes", "targets", "age", "sex", "site")
+        }
         return replace(self, table=self.table.take(kept), excluded=self.excluded + left_out, **arrays)
 
     def only(self, is_kept: Iterable[bool], otherwise: str, column: Column | None = None) -> Cohort:

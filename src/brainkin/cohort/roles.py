@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from brainkin.cohort.classes import UNKNOWN, as_named, code_classes, merged_spellings
+from brainkin.cohort.classes import UNKNOWN
 from brainkin.cohort.people import Cohort
 from brainkin.cohort.shapes import redcap_record
 from brainkin.config.settings import Columns, Settings
@@ -55,10 +55,9 @@ def visit_ids(table: Table, ids: Column, settings: Settings) -> tuple[Column, Co
     return joined, joined if are_strangers and not key else ids
 
 
-def describe(
-    table: Table, ids: Column, people: Column | None, settings: Settings, problems: Problems, classify: bool
-) -> Cohort:
-    required = settings.columns.chosen - {"class"} | ({"class"} if classify else set())
+def describe(table: Table, ids: Column, people: Column | None, settings: Settings, problems: Problems) -> Cohort:
+    """With no outcome yet."""
+    required = settings.columns.chosen - {"class"}
     found = {"id": ids}
     for role in ("person", "class", "age", "sex", "site"):
         name = settings.columns.name_of(role)
@@ -69,14 +68,6 @@ def describe(
         del found["site"]
     person = found["person"] = people or found.get("person") or ids
     problems.add(*_id_problems(ids), *(blank_problems(person) if person is not ids else []))
-    class_names: list[str] = []
-    notes = []
-    classes = np.full(len(table), UNKNOWN)
-    if classify and "class" in found:
-        found["class"] = as_named(found["class"], settings.classes)
-        class_names, classes, unknown = code_classes(found["class"], settings.classes)
-        problems.add(*unknown)
-        notes = [] if settings.classes else merged_spellings(found["class"], class_names, classes)
     age = np.full(len(table), np.nan)
     try:
         age = within_limits(found["age"].numbers()) if "age" in found else age
@@ -88,14 +79,14 @@ def describe(
         table=table,
         ids=np.array(ids.cells),
         people=np.array([text.identity(cell) for cell in person.cells]),
-        class_names=class_names,
-        classes=classes,
+        class_names=[],
+        classes=np.full(len(table), UNKNOWN),
+        targets=np.empty((len(table), 0)),
         age=age,
         sex=_sexes(found["sex"].labelled()) if "sex" in found else np.full(len(table), ""),
         site=_sites(found["site"].labelled()) if "site" in found else np.full(len(table), ""),
         excluded=[],
         role_columns={role: column.name for role, column in found.items() if column.name in table},
-        notes=notes,
     )
 
 

@@ -10,7 +10,8 @@ from brainkin.tables import cells as text
 from brainkin.tables import purposes, reshaping
 from brainkin.tables.purposes import columns_for
 from brainkin.tables.reading import HIDDEN
-from brainkin.tables.table import Column, Table, first_few
+from brainkin.tables.table import Column, Table
+from brainkin.wording import first_few
 
 
 def shaped(table: Table, settings: Settings, join: Join | None = None) -> Table:

@@ -20,6 +20,7 @@ from pydantic import (
 )
 
 from brainkin.schemes import NAMED_STRUCTURES, SCHEMES, USUAL_BOUNDS, Bounds, Scheme, bounds_of, chosen_structures
+from brainkin.wording import listed
 
 PLACEHOLDER = re.compile(r"\{([^{}]+)\}")
 MAX_STRUCTURES = 64
@@ -101,6 +102,11 @@ class Range(Section):
 
 Condition = Range | list[str]
 Conditions = dict[str, Annotated[Annotated[Range, MAPPING] | Annotated[Texts, OTHER], BY_SHAPE]]
+
+
+def allowed(rule: Condition) -> str:
+    """In words."""
+    return listed(rule, "or") if isinstance(rule, list) else str(rule)
 
 
 class Long(Section):
@@ -371,6 +377,7 @@ class Settings(Section):
     select: Conditions = {}
     exclude: dict[str, str] = {}  # id: reason
     confirmed: Confirmed = Confirmed()
+    outcome: dict[str, Any] = {}  # for a kind other than classes, whose module reads it
     classes: Annotated[Conditions | None, BeforeValidator(_classes_as_mapping)] = None
     covariates: Annotated[Texts, BeforeValidator(_as_set)] = []
     clinical: Clinical = Clinical()

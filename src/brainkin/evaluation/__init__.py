@@ -1,1 +1,1 @@
-"""Folds, cross-validation, and the figures that judge a classifier."""
+"""Folds, the predictions that are made in them, and permutation tests."""

@@ -18,7 +18,7 @@ BY_SITE, EVERYONE = -1, -2
 class Design:
     ids: np.ndarray
     people: np.ndarray  # whole numbers
-    classes: np.ndarray
+    classes: np.ndarray  # by which the folds are stratified
     class_names: np.ndarray
     age: np.ndarray
     sex: np.ndarray
@@ -26,6 +26,7 @@ class Design:
     is_simulated: np.ndarray | bool = False
     site: np.ndarray = field(default_factory=lambda: np.empty(0, str))  # by row, or else empty
     site_folds: np.ndarray = field(default_factory=lambda: np.empty(0, int))  # likewise; −1 is never left out
+    targets: np.ndarray = field(default_factory=lambda: np.empty(0))  # likewise; see `Cohort`
 
     @property
     def n_classes(self) -> int:
@@ -45,7 +46,9 @@ class Design:
         return np.flatnonzero(self.folds[repeat] != fold), np.flatnonzero(self.folds[repeat] == fold)
 
     def training(self, rows: np.ndarray) -> Training:
-        return Training(self.classes[rows], self.people[rows], self.n_classes)
+        return Training(
+            self.classes[rows], self.people[rows], self.n_classes, self.targets[rows] if self.targets.size else None
+        )
 
     def all_folds(self) -> Iterator[tuple[int, int]]:
         return ((repeat, fold) for repeat in range(len(self.folds)) for fold in range(self.folds.max() + 1))

@@ -8,13 +8,14 @@ from brainkin.evaluation.design import Design
 
 
 def permuted(design: Design, seed: int, number: int) -> Design:
-    """Classes shuffled between people, with new folds. Only people with equally many rows trade theirs."""
-    rng, classes = np.random.default_rng([seed, 2, number]), design.classes.copy()
+    """Outcomes shuffled between people, with new folds. Only people with equally many rows trade theirs."""
+    rng, donors = np.random.default_rng([seed, 2, number]), np.arange(len(design.ids))
     by_person, visits = np.argsort(design.people, kind="stable"), np.bincount(design.people)[design.people]
     for count in np.unique(visits):
         rows = by_person[visits[by_person] == count].reshape(-1, count)
-        classes[rows] = design.classes[rng.permutation(rows)]
-    return replace(design, classes=classes).with_folds(design.folds.max() + 1, len(design.folds), seed)
+        donors[rows] = rng.permutation(rows)
+    shuffled = replace(design, classes=design.classes[donors], targets=design.targets[donors[: len(design.targets)]])
+    return shuffled.with_folds(design.folds.max() + 1, len(design.folds), seed)
 
 
 def p_value(observed: float, null: list[float]) -> float:

@@ -8,7 +8,7 @@ from brainkin.errors import InputError, Problems
 from brainkin.features.encoding import encode, read_panel, unreadable
 from brainkin.features.feature_set import TableFeatures, Unread
 from brainkin.features.measurements import Panel
-from brainkin.tables.table import first_few
+from brainkin.wording import first_few
 
 MOST_STRANGERS = 3
 

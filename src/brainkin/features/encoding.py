@@ -14,8 +14,8 @@ from brainkin.features.measurements import OR, Panel
 from brainkin.tables import cells as text
 from brainkin.tables.formats import MAX_COLUMNS
 from brainkin.tables.reading import HIDDEN
-from brainkin.tables.table import Column, first_few
-from brainkin.wording import first_of
+from brainkin.tables.table import Column
+from brainkin.wording import first_few, first_of
 
 MAX_LEVELS, MOST_NAMED = 50, 10
 

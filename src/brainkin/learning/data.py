@@ -45,9 +45,11 @@ class Training:
     classes: np.ndarray
     people: np.ndarray  # whole numbers
     n_classes: int
+    targets: np.ndarray | None = None  # by row, of an outcome that is more than its classes
 
     def rows(self, rows: np.ndarray) -> Training:
-        return Training(self.classes[rows], self.people[rows], self.n_classes)
+        targets = None if self.targets is None else self.targets[rows]
+        return Training(self.classes[rows], self.people[rows], self.n_classes, targets)
 
 
 @dataclass(frozen=True)
@@ -59,6 +61,11 @@ class Prediction:
     # Of the neighbours, if the method has them. `explanation` defines both.
     weights: list[list[float]] | None = None
     contributions: list[list[float]] | None = None
+
+    @classmethod
+    def of_values(cls, values: np.ndarray, neighbours: list[list[int]] | None = None) -> Prediction:
+        """Of an outcome that has no likeliest class."""
+        return cls(np.zeros(len(values), int), values, neighbours or [[] for _ in values])
 
     def take(self, rows: np.ndarray) -> Prediction:
         neighbours, weights, contributions = (

@@ -29,6 +29,14 @@ class Explanation:
         """What all the other training people add, with any constant."""
         return self.score - sum(self.contributions) if self.contributions else math.nan
 
+    def cells(self, ids: Sequence[str], truths: Sequence[str]) -> dict[str, str]:
+        """For a table. `ids` and `truths` are those of the rows that the neighbours are numbered by."""
+        return {
+            "neighbours": ";".join(ids[row] for row in self.neighbours),
+            "neighbour_classes": ";".join(truths[row] for row in self.neighbours),
+            "neighbour_weights": ";".join(f"{weight:.4g}" for weight in self.weights),
+        }
+
     def disagrees(self, predicted: int, classes: np.ndarray) -> bool:
         """Whether the neighbours alone, by their heads or by what they add, would not give the predicted class."""
         if not self.contributions:

@@ -24,6 +24,7 @@ class Method:
     study: str
     name: str
     title: str
+    outcomes: tuple[str, ...] = ("classes",)  # the kinds that it serves
     needs: tuple[str, ...]  # feature sets; only those that a chosen method needs are computed
     build: Callable[[Settings], Classifier]
     # Its sentences in the methods text, given the settings and the number of features. Each holds {methods}, which

@@ -25,12 +25,12 @@ def all_methods() -> list[Method]:
     return [method for name in names for method in import_module(name).METHODS]
 
 
-def methods_of(study: str) -> dict[str, Method]:
-    return {method.name: method for method in all_methods() if method.study == study}
+def methods_of(study: str, outcome: str = "classes") -> dict[str, Method]:
+    return {method.name: method for method in all_methods() if method.study == study and outcome in method.outcomes}
 
 
-def find_method(study: str, name: str) -> Method:
-    methods = methods_of(study)
+def find_method(study: str, name: str, outcome: str = "classes") -> Method:
+    methods = methods_of(study, outcome)
     if name not in methods:
         raise InputError(f"The {study} study has no method {name}. Its methods are {', '.join(methods)}.")
     return methods[name]

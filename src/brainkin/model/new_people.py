@@ -14,12 +14,12 @@ from brainkin.errors import InputError, Problems
 from brainkin.features.feature_set import Unread
 from brainkin.features.measurements import Panel
 from brainkin.features.registry import table_features
+from brainkin.features.scan_sources import find_sources, with_scans
 from brainkin.model.seen import seen_by_matches, seen_by_name, seen_by_values
 from brainkin.model.stored import Model
 from brainkin.mri.antspy import environment
 from brainkin.mri.sources import Source
 from brainkin.progress import log
-from brainkin.studies.sources import find_sources, with_scans
 from brainkin.tables.reading import read_table
 from brainkin.tables.table import Table
 
@@ -44,7 +44,7 @@ def read_new_people(model: Model, path: Path, segment_command: str | None, *, ar
     settings = settings_for(model, table).model_copy(
         update={"confirmed": Confirmed(different_people="all" if are_different else [])}
     )
-    cohort = read_cohort(settings, problems, table, classify=False)
+    cohort = read_cohort(settings, problems, table, read_outcome=None)
     return new_people(
         model, cohort, settings, model.mri, [path.parent.absolute(), settings.folder], segment_command, problems
     )

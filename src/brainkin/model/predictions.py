@@ -1,8 +1,8 @@
 """The table that `predict` writes, and what it says of it."""
 
-import math
 from collections import Counter
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
@@ -11,20 +11,7 @@ from brainkin.model.new_values import TOO_LITTLE, Assessment
 from brainkin.model.seen import SEEN, UNLESS_DIFFERENT
 from brainkin.model.stored import Model
 from brainkin.progress import log
-from brainkin.results.predictions import CALL_COLUMNS, PART_COLUMNS, VOTER_COLUMNS, call_cells, part_cells, voter_cells
 
-FIRST_COLUMNS = ("participant_id", "study", "predicted")
-LAST_COLUMNS = (
-    *VOTER_COLUMNS,
-    "far_from_everyone",
-    "cross_validated_balanced_accuracy",
-    "reason",
-    "imputed",
-    "unusual",
-    *PART_COLUMNS,
-    *CALL_COLUMNS,
-    "unadjusted",
-)
 MOST_NAMED = 5
 
 
@@ -43,30 +30,33 @@ class Predicted:
 
 
 def as_table(rows: list[Predicted], model: Model) -> tuple[list[str], list[list]]:
-    designs = {study: model.design(study) for study in model.studies}
-    known = {study: (own.ids.tolist(), own.class_names[own.classes].tolist()) for study, own in designs.items()}
+    outcome, designs = model.outcome, {study: model.design(study) for study in model.studies}
+    known = {study: (own.ids.tolist(), outcome.truths(own)) for study, own in designs.items()}
 
-    def cells(row: Predicted) -> list:
-        found, fitted, far = row.assessment, model.studies[row.study], {True: "yes", False: "no", None: ""}[row.is_far]
-        return [
-            *(row.id, row.study, row.predicted, *(row.shares or [math.nan] * designs[row.study].n_classes)),
-            *voter_cells(row.why, *known[row.study]),
-            *(far, fitted.cross_validated.balanced_accuracy, "; ".join(found.reasons)),
-            *(";".join(found.imputed) if row.predicted else "", ";".join(found.unusual)),
-            *part_cells(row.why),
-            *call_cells(row.shares, fitted.positive, fitted.threshold),
-            "; ".join(found.unadjusted),
-        ]
+    def cells(row: Predicted) -> dict[str, Any]:
+        found, fitted = row.assessment, model.studies[row.study]
+        return {
+            "participant_id": row.id,
+            "study": row.study,
+            **outcome.result(row.shares, row.predicted),
+            **row.why.cells(*known[row.study]),
+            "far_from_everyone": {True: "yes", False: "no", None: ""}[row.is_far],
+            f"cross_validated_{outcome.score}": fitted.figures[outcome.score],
+            "reason": "; ".join(found.reasons),
+            "imputed": ";".join(found.imputed) if row.predicted else "",
+            "unusual": ";".join(found.unusual),
+            **outcome.details(row.shares, row.why, fitted.extras),
+            "unadjusted": "; ".join(found.unadjusted),
+        }
 
-    shares = (f"share_{name}" for name in next(iter(designs.values())).class_names)
-    return [*FIRST_COLUMNS, *shares, *LAST_COLUMNS], list(map(cells, rows))
+    return list(cells(rows[0])), [list(cells(row).values()) for row in rows]
 
 
 def say_what_was_found(rows: list[Predicted], model: Model) -> None:
     for study in sorted({row.study for row in rows if row.predicted}):
-        found = model.studies[study].cross_validated
-        message = "%s: in cross-validation of %d people, this procedure had a balanced accuracy of %.1f%%."
-        log.info(message, study, found.n, 100 * found.balanced_accuracy)
+        figures = model.studies[study].figures
+        message = "%s: in cross-validation of %d people, this procedure had %s."
+        log.info(message, study, figures["n"], model.outcome.score_text.format(figures[model.outcome.score]))
     for note in _notes(rows):
         log.warning("Note: %s", note)
 

@@ -7,11 +7,7 @@ from typing import Any
 
 from brainkin.config.settings import Mri, Settings
 from brainkin.errors import InputError
-from brainkin.evaluation.clinical import ClinicalFigures
 from brainkin.evaluation.design import Design
-from brainkin.evaluation.out_of_fold import Performance
-from brainkin.evaluation.sureness import Band
-from brainkin.evaluation.uncertainty import Intervals
 from brainkin.features.measurements import Measurements, Panel
 from brainkin.features.registry import feature_sets, scan_features, table_features
 from brainkin.files import as_record, intact, read_arrays, read_json, read_record
@@ -22,24 +18,11 @@ from brainkin.model import earlier_formats
 from brainkin.mri import preparation, segmentation
 from brainkin.mri.maps.space import Space
 from brainkin.mri.preparation.records import ScanIndex
+from brainkin.outcomes.outcome import FittedStudy, Outcome
+from brainkin.outcomes.registry import AnyFittedStudy
 from brainkin.paths import Layout, ModelLayout
 
-FORMAT_VERSION = 4
-
-
-@dataclass(frozen=True)
-class FittedStudy:
-    method: str
-    choice: Any  # the classifier's `choice_type`, as JSON holds it
-    cross_validated: Performance
-    people: list[str]
-    person_column: str | None = None
-    positive: list[int] | None = None  # the classes that count as a yes
-    threshold: float | None = None  # on their share
-    # Models from before format 4 lack the rest.
-    intervals: Intervals | None = None
-    clinical: ClinicalFigures | None = None
-    bands: list[Band] = field(default_factory=list)
+FORMAT_VERSION = 5
 
 
 @dataclass(frozen=True)
@@ -47,7 +30,7 @@ class Description:
     format_version: int
     brainkin: str
     settings: Settings
-    studies: dict[str, FittedStudy]
+    studies: dict[str, AnyFittedStudy]
     algorithms: dict[str, Any] = field(default_factory=dict)
     aliases: dict[str, list[str]] = field(default_factory=dict)  # the training people's other ids, by column
     id_column: str | None = None
@@ -93,6 +76,11 @@ class Model:
         return self.description.studies
 
     @property
+    def outcome(self) -> Outcome:
+        """Its studies share it."""
+        return next(iter(self.studies.values())).outcome
+
+    @property
     def has_ids(self) -> bool:
         """False if the study's table had no id column, so that its rows were only numbered."""
         return any(study.person_column for study in self.studies.values()) or not all(
@@ -104,7 +92,7 @@ class Model:
         return bool(self.design(next(iter(self.studies))).is_simulated)
 
     def method(self, study: str) -> Method:
-        return find_method(study, self.studies[study].method)
+        return find_method(study, self.studies[study].method, self.outcome.kind)
 
     def fitted(self, study: str) -> tuple[Classifier, Any]:
         """The classifier, and what it chose."""

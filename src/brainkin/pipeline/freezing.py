@@ -12,9 +12,9 @@ from brainkin.pipeline.start import inspect
 from brainkin.progress import log
 from brainkin.results import claiming
 from brainkin.results.manifest import Manifest
-from brainkin.results.plan import Plan
 from brainkin.studies.checking import read_inputs
 from brainkin.studies.inputs import Inputs
+from brainkin.studies.plan import Plan
 
 
 def read_again(plan: Plan) -> tuple[Inputs, Planned]:

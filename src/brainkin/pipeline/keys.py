@@ -14,12 +14,11 @@ from brainkin import paths
 from brainkin.evaluation.design import Design
 from brainkin.features.registry import scan_features
 from brainkin.files import digest, stamp
-from brainkin.methods.registry import methods_of
+from brainkin.methods.registry import all_methods, methods_of
 from brainkin.mri import preparation, segmentation
 from brainkin.mri.sources import Source
-from brainkin.papers.biomarkers.methods import RANKED
-from brainkin.results.plan import Roster, ScanList
 from brainkin.studies.inputs import Inputs
+from brainkin.studies.plan import Roster, ScanList
 from brainkin.studies.study import uses_maps
 
 KEY_LENGTH = 16
@@ -39,13 +38,15 @@ def step_keys(inputs: Inputs, designs: dict[str, Design], scans: ScanList, roste
         keys[paths.features_step(name)] = _key(panel.ids, panel.names, panel.levels, panel.features.values, owners)
     for name, study in inputs.studies.items():
         design = keys[paths.design_step(name)] = _key(*vars(designs[name]).values())
-        for method in methods_of(name).values():
+        for method in methods_of(name, study.outcome.kind).values():
             steps = [paths.features_step(feature_set) for feature_set in study.needs(method.name)]
             classifier = method.build(settings)
-            as_headline = method is study.lead and [settings.clinical.aim, study.positive]
+            as_headline = method.name == study.methods[0] and study.outcome
             given = [classifier, study.pools, as_headline, study.is_adjusted, settings.seed]
             keys[paths.method_step(name, method.name)] = _key(design, list(map(keys.get, steps)), *given)
-    keys[paths.RANKING] = _key(keys.get(paths.method_step("biomarkers", RANKED)))
+    keys[paths.RANKING] = _key(
+        [keys.get(paths.method_step(own.study, own.name)) for own in all_methods() if own.ranks_subsets]
+    )
     keys[paths.GROUP_MAPS] = _key(
         keys.get(paths.MAPS),
         keys.get(paths.design_step("mri")),

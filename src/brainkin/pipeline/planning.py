@@ -8,8 +8,8 @@ from brainkin.evaluation.design import Design
 from brainkin.files import file_digest
 from brainkin.mri.sources import Source
 from brainkin.pipeline.keys import step_keys
-from brainkin.results.plan import Plan, Roster, ScanList
 from brainkin.studies.inputs import Inputs
+from brainkin.studies.plan import Plan, Roster, ScanList
 
 SCANS_PER_BATCH = 20
 ATLAS_BATCHES = 2

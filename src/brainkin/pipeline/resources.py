@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from brainkin.files import read_record
-from brainkin.results.plan import PairBatches, Plan
 from brainkin.schemes import feature_names
+from brainkin.studies.plan import PairBatches, Plan
 
 # Cluster nodes can be several times slower than the estimates, and a first job also compiles.
 SLOWDOWN = 4

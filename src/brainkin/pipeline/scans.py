@@ -12,9 +12,9 @@ from brainkin.mri.preparation.checking import Pictures
 from brainkin.mri.preparation.records import CachedScan
 from brainkin.paths import SCANS, Layout
 from brainkin.progress import duration, log
-from brainkin.results.plan import Batches, PairBatches
 from brainkin.results.publishing import publishing
 from brainkin.schemes import Scheme
+from brainkin.studies.plan import Batches, PairBatches
 
 if TYPE_CHECKING:
     from brainkin.mri.pairs.scan_pairs import Pairs

@@ -21,9 +21,9 @@ from brainkin.pipeline.planning import Planned, make_plan
 from brainkin.pipeline.targets import public_files
 from brainkin.results import claiming
 from brainkin.results.manifest import Manifest
-from brainkin.results.plan import Plan, ScanList
 from brainkin.studies.checking import read_inputs
 from brainkin.studies.inputs import Inputs
+from brainkin.studies.plan import Plan, ScanList
 
 if TYPE_CHECKING:
     from snakemake.settings.types import ConfigSettings

@@ -4,9 +4,9 @@ from pathlib import Path
 
 from brainkin.features.registry import feature_sets
 from brainkin.paths import Layout
-from brainkin.report.catalogue import exhibits
-from brainkin.results.plan import Plan
+from brainkin.report.sections import exhibits
 from brainkin.simulate.people import simulate_people
+from brainkin.studies.plan import Plan
 
 
 def simulated_scans(plan: Plan) -> list[Path]:

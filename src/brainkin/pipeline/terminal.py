@@ -9,7 +9,7 @@ from typing import Any
 from brainkin.files import read_record
 from brainkin.paths import Layout
 from brainkin.progress import duration
-from brainkin.results.plan import PairBatches, Plan
+from brainkin.studies.plan import PairBatches, Plan
 
 STAGES = {
     "Reading the cohort": ("cohort",),

@@ -3,27 +3,28 @@
 from abc import ABC, abstractmethod
 from collections import Counter
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import scipy
 
 from brainkin.cohort.people import kind_of_reason
 from brainkin.config.settings import Settings
-from brainkin.evaluation.clinical import OperatingPoint
 from brainkin.evaluation.design import Design
 from brainkin.evaluation.out_of_fold import OutOfFold
-from brainkin.evaluation.summary import MethodSummary
 from brainkin.features.measurements import Panel
+from brainkin.outcomes.outcome import FittedStudy
 from brainkin.studies.inputs import Exclusion
 from brainkin.studies.study import Study
 
 
-class Evidence(ABC):
+class Evidence[Figures = Any](ABC):
     study: Study
     settings: Settings
     design: Design
-    summary: dict[str, MethodSummary]
+    summary: dict[str, Figures]  # by method
     excluded: list[Exclusion]
+    fitted: FittedStudy | None = None  # in a validation, the model
 
     @abstractmethod
     def out_of_fold(self, method: str) -> OutOfFold: ...
@@ -48,20 +49,6 @@ class Evidence(ABC):
     @property
     def is_external(self) -> bool:
         return self.out_of_fold(self.lead).is_external
-
-    @property
-    def chance(self) -> float:
-        """The balanced accuracy of guessing. Another cohort may lack one of the model's classes."""
-        return 1 / len(self.summary[self.lead].sensitivity)
-
-    @property
-    def is_permuted(self) -> bool:
-        return any(own.null_scores for own in self.summary.values())
-
-    @property
-    def operating_point(self) -> OperatingPoint | None:
-        figures = self.summary[self.lead].clinical
-        return figures.at_threshold if figures else None
 
     def title(self, method: str) -> str:
         return self.study.method(method).title

@@ -12,7 +12,7 @@ from brainkin.mri.images.prepared import PreparedScan
 from brainkin.mri.pairs.divergences import Divergences
 from brainkin.mri.preparation.records import CachedScan
 from brainkin.report.evidence import Evidence
-from brainkin.results.stored import Stored
+from brainkin.studies.stored import Stored
 from brainkin.studies.study import Study
 
 if TYPE_CHECKING:
@@ -28,7 +28,7 @@ class Findings(Evidence):
 
     def __init__(self, stored: Stored, study: Study) -> None:
         self.stored, self.study, self.settings = stored, study, stored.plan.settings
-        self.design, self.summary = stored.design(study.name), stored.summary[study.name]
+        self.design, self.summary = stored.design(study.name), stored.summary(study.name)
         self.excluded = [row for row in stored.roster.excluded if row.study == study.name]
         self._out_of_fold = cache(partial(stored.out_of_fold, study.name))
 

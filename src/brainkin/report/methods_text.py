@@ -1,11 +1,12 @@
 """A methods paragraph for each study, from the settings and from what each feature set and method says of itself."""
 
 from brainkin import __version__
+from brainkin.config.settings import allowed
 from brainkin.features.registry import feature_sets
 from brainkin.mri.preparation import description
-from brainkin.report import narrative
 from brainkin.report.evidence import Evidence
 from brainkin.report.findings import Findings
+from brainkin.report.sections import sections_of
 from brainkin.tables.cells import canonical
 from brainkin.wording import counted, listed, said
 
@@ -43,25 +44,10 @@ def paragraph(found: Findings) -> str:
         *_of_methods(found),
         "\n",
         f"Accuracy was estimated by stratified {study.folds}-fold cross-validation grouped by person{repeated}, with "
-        f"seed {settings.seed}{' and the same folds for every method' if study.methods[1:] else ''}. "
-        "The 95% intervals of shares are Wilson's, on an effective number of people that allows for visits, repeats "
-        "and the dependence between folds. For the AUC, that number follows from DeLong's variance "
-        "(DeLong et al. 1988).",
+        f"seed {settings.seed}{' and the same folds for every method' if study.methods[1:] else ''}.",
+        *sections_of(study.outcome).evaluation(found),
     ]
-    if point := found.operating_point:
-        sentences.append(
-            f"A threshold for {settings.clinical.aim[1]:.0%} {settings.clinical.aim[0]} was set in each training set, "
-            f"and applied to its held-out people. The median, {point.threshold:.3f}, is that of the final model."
-        )
-    if found.summary[found.lead].leave_one_site_out:
-        sentences.append(f"The analysis was repeated with {_sites_left_out(found)} left out of training in turn.")
-    if study.name == "mri" and "maps" in study.feature_sets:
-        sentences.append(
-            "Each class was compared with the first on maps smoothed by 8 mm, by Welch's t. The error rate "
-            "over all voxels and maps was held at 5% by 1,000 permutations of the largest statistic (Winkler et al. "
-            "2014), which kept each class's own spread, and over classes by Bonferroni's method."
-        )
-    if any(summary.p_value for summary in found.summary.values()):
+    if any(map(settings.permutations_of, study.methods)):
         sentences.append("Permutation tests shuffled classes between people, and repeated the folds and all selection.")
     return " ".join([*sentences, f"The analysis used brainkin {__version__}."])
 
@@ -78,27 +64,19 @@ def selection(found: Evidence) -> str:
         f"{name} was among {len(rule):,} listed values"
         if isinstance(rule, list)
         and (len(rule) > MOST_VALUES or canonical(name) in {canonical(own) for own in names if own})
-        else f"{name} was {narrative.allowed(rule)}"
+        else f"{name} was {allowed(rule)}"
         for name, rule in conditions
     ]
     reasons, people = found.left_out, len(found.first_rows)
     return said(
         rules and f"Rows were selected in which {listed(rules)}.",
-        narrative.outcome(found),
+        sections_of(found.study.outcome).outcome(found),
         reasons
         and f"Of {len(design.ids) + reasons.total():,} rows, {reasons.total():,} were left out"
         f" ({'; '.join(f'{count:,} {reason}' for reason, count in reasons.most_common())}).",
         f"{people:,} people of the classes {listed(list(found.class_sizes))} were studied"
         f"{f', in {len(design.ids):,} rows' if len(design.ids) > people else ''}.",
     )
-
-
-def _sites_left_out(found: Findings) -> str:
-    groups, total = found.study.sites_left_out, len(set(found.design.site) - {""})
-    if len(groups) == total:
-        return "each site"
-    grouped = f", in {len(groups)} groups," if any(own[1:] for own in groups) else ""
-    return f"{sum(map(len, groups))} of the {total} sites{grouped}"
 
 
 def references(studies: list[Findings]) -> dict[str, str]:

@@ -7,17 +7,17 @@ from pathlib import Path
 from typing import Any
 
 from brainkin.cohort.people import kind_of_reason
-from brainkin.report import narrative
+from brainkin.evaluation.design import Design
 from brainkin.report.evidence import Evidence
 from brainkin.report.exhibit import APPENDIX, Exhibit
-from brainkin.report.person_list import PersonList
 from brainkin.report.rendering import data_address, render
+from brainkin.report.sections import sections_of
 from brainkin.report.sheets import Sheet, write_sheet
 from brainkin.wording import listed
 
 # Longer lists are left to the TSV files, so that the page stays quick to open.
 MOST_ROWS = 2_000
-LONG_TABLE = 20
+LONG_TABLE, MOST_NAMED = 20, 8
 FEWEST_TO_DESCRIBE = 5  # people in a class, below which its counts and means give away their own values
 
 
@@ -27,7 +27,7 @@ class StudyPart:
 
     found: Evidence
     exhibits: list[Exhibit]
-    people: PersonList
+    training: Design
     methods: str
     scans: list[dict[str, Any]] = field(default_factory=list)
     cautions: list[str] = field(default_factory=list)
@@ -42,10 +42,13 @@ class ReportFiles:
 
 def write_pages(parts: list[StudyPart], files: ReportFiles, notes: list[str], references: dict[str, str]) -> None:
     first, excluded = parts[0].found, [row for part in parts for row in part.found.excluded]
-    default = f"{'Validation: telling' if first.is_external else 'Telling'} {listed(first.class_names)} apart"
+    sections = sections_of(first.study.outcome)
+    title = sections.title(first)
+    default = f"Validation: {title[0].lower()}{title[1:]}" if first.is_external else title
     content = {
         "title": first.settings.title or default,
-        "outcome": narrative.outcome(first),
+        "outcome": sections.outcome(first),
+        "terms": sections.terms,
         "studies": [_study(part, files, is_first=part is parts[0]) for part in parts],
         "is_simulated": first.is_simulated,
         "notes": notes,
@@ -63,28 +66,28 @@ def first_lines(studies: list[Evidence]) -> list[str]:
         line
         for found in studies
         for line in (
-            f"{found.study.title}: {narrative.headline(found)}",
-            *(f"  {line}" for line in narrative.confounds(found)),
+            f"{found.study.title}: {sections_of(found.study.outcome).headline(found)}",
+            *(f"  {line}" for line in sections_of(found.study.outcome).confounds(found)),
         )
     ]
 
 
 def _study(part: StudyPart, files: ReportFiles, *, is_first: bool) -> dict[str, Any]:
-    found = part.found
+    found, sections = part.found, sections_of(part.found.study.outcome)
     shown = [_exhibit(found, exhibit, files) for exhibit in part.exhibits]
     for own in shown if not is_first else ():  # Further studies lead with their pictures, to keep the page short.
         own["is_folded"] |= own["exhibit"].is_table and own["exhibit"].part != APPENDIX
     return {
         "name": found.study.name,
         "title": found.study.title,
-        "question": narrative.question(found),
-        "headline": narrative.headline(found),
-        "confounds": narrative.confounds(found),
-        "conclusions": narrative.conclusions(found),
-        "cautions": narrative.cautions(found) + part.cautions,
+        "question": _question(found),
+        "headline": sections.headline(found),
+        "confounds": sections.confounds(found),
+        "conclusions": sections.conclusions(found),
+        "cautions": sections.cautions(found) + part.cautions,
         "flow": _flow(found),
         "exhibits": sorted(shown, key=lambda own: (own["is_folded"], own["exhibit"].is_table)),
-        "people": part.people,
+        "people": sections.people and sections.people(found, part.training),
         "scans": part.scans,
         "methods": part.methods,
     }
@@ -121,3 +124,12 @@ def _flow(found: Evidence) -> dict[str, Any]:
         "people": len(found.first_rows),
         "classes": [(name, int((design.classes == number).sum())) for number, name in enumerate(found.class_names)],
     }
+
+
+def _question(found: Evidence) -> str:
+    names = found.panels[-1].names if found.study.name != "mri" else []
+    biomarkers = listed(names) if 0 < len(names) <= MOST_NAMED else f"{len(names):,} biomarkers"
+    inputs = {"mri": "a T1 scan", "biomarkers": biomarkers, "fused": f"a T1 scan, together with {biomarkers},"}
+    adjusted = f" after adjusting for {listed(found.settings.covariates)}" if found.study.is_adjusted else ""
+    where = " in the validation cohort" if found.is_external else ""
+    return f"Can {inputs[found.study.name]} {sections_of(found.study.outcome).aim(found)}{adjusted}{where}?"

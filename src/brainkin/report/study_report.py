@@ -7,12 +7,11 @@ import numpy as np
 from PIL import Image
 
 from brainkin.report import methods_text
-from brainkin.report.catalogue import exhibits
 from brainkin.report.findings import Findings
 from brainkin.report.page import ReportFiles, StudyPart, first_lines, write_pages
-from brainkin.report.person_list import person_list
 from brainkin.report.rendering import data_address
-from brainkin.results.stored import Stored
+from brainkin.report.sections import exhibits
+from brainkin.studies.stored import Stored
 
 MOST_PICTURES = 300
 
@@ -24,7 +23,7 @@ def write_report(stored: Stored, files: ReportFiles) -> list[str]:
         StudyPart(
             found,
             [exhibit for exhibit in exhibits(stored.plan) if exhibit.study == found.study.name],
-            person_list(found, found.design),
+            found.design,
             methods_text.paragraph(found),
             _scans(found) if found.study.name == "mri" else [],
         )

@@ -1,1 +1,1 @@
-"""A results folder: the plan of its run, what it holds, and which files are brainkin's."""
+"""Which files in a results folder are brainkin's, and how they are replaced."""

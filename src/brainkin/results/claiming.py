@@ -12,7 +12,7 @@ from brainkin.files import remove_partials
 from brainkin.paths import Layout
 from brainkin.results import folder_0_2
 from brainkin.results.manifest import Manifest
-from brainkin.tables.table import first_few
+from brainkin.wording import first_few
 
 
 def lock(layout: Layout) -> IO:

@@ -11,7 +11,7 @@ from pathlib import Path
 from brainkin.errors import InputError
 from brainkin.files import read_record, write_json
 from brainkin.results.manifest import Contents, MadeFile
-from brainkin.tables.table import first_few
+from brainkin.wording import first_few
 
 
 @dataclass(frozen=True)

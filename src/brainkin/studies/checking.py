@@ -12,6 +12,7 @@ from brainkin.features.measurements import Panel
 from brainkin.features.registry import table_features
 from brainkin.mri.antspy import environment
 from brainkin.mri.sources import Source, find_atlases
+from brainkin.outcomes.registry import asked_for
 from brainkin.simulate.people import simulate_people
 from brainkin.studies.biomarkers import biomarker_study, check_size
 from brainkin.studies.enrolment import method_name_problems
@@ -30,7 +31,7 @@ def read_inputs(content: dict[str, Any], folder: Path, *, read_scans: bool = Fal
     panels: dict[str, Panel] = {}
     sources: list[Source] = []
     with problems.collected():
-        cohort = read_cohort(settings, problems, _simulated_table(settings))
+        cohort = read_cohort(settings, problems, _simulated_table(settings), asked_for(settings).read)
         if settings.biomarkers:
             check_size(cohort)
         panels = _panels(cohort, settings, problems)

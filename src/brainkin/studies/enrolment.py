@@ -6,7 +6,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from brainkin.cohort.classes import control_classes
 from brainkin.cohort.people import Cohort
 from brainkin.cohort.sizes import class_size_problems, sites_to_leave_out
 from brainkin.config.settings import Biomarkers, Mri, Settings
@@ -14,11 +13,11 @@ from brainkin.errors import Problems
 from brainkin.features.measurements import Panel
 from brainkin.methods.fold import complete_rows
 from brainkin.methods.method import Method
-from brainkin.methods.registry import all_methods, methods_of
+from brainkin.methods.registry import all_methods
+from brainkin.outcomes.registry import asked_for, methods_for
 from brainkin.studies.inputs import Enrolment, Exclusion
 from brainkin.studies.study import Study
-from brainkin.tables.cells import canonical, quoted
-from brainkin.wording import first_of, listed
+from brainkin.wording import first_of
 
 MOST_NAMED = 10
 # Each study's title, and the part of the config that sets its folds and subsets.
@@ -38,11 +37,11 @@ def method_name_problems(settings: Settings) -> list[str]:
     permuted = [] if isinstance(settings.permutations, int) else list(settings.permutations)
     problems = unknown("permutations", permuted, all_methods())
     for name in STUDIES:
-        if section := getattr(settings, name, None):
-            offered = [method for method in methods_of(name).values() if not method.runs_if]
+        if (section := getattr(settings, name, None)) and not _has_default_methods(section):
+            offered = [method for method in methods_for(settings, name).values() if not method.runs_if]
             problems += unknown(f"{name}.methods", section.methods, offered)
     if settings.mri and not settings.mri.scheme:
-        known = methods_of("mri")
+        known = methods_for(settings, "mri")
         problems += [
             f"Config: the method {name} needs labels, so does not go with `labels: none`."
             for name in settings.mri.methods
@@ -63,7 +62,7 @@ def enrol(
     """`features` are the names that the study's subsets pick from."""
     title, section_name = STUDIES[name]
     section: Mri | Biomarkers = getattr(settings, section_name)
-    is_configured, known = name == section_name, methods_of(name)
+    is_configured, known = name == section_name, methods_for(settings, name)
     chosen = [method for method in section.methods if method in known] if is_configured else []
     chosen += [method.name for method in known.values() if method.runs_if and method.runs_if(section.methods)]
     chosen = [method for method in chosen if method not in without]
@@ -78,11 +77,10 @@ def enrol(
         return class_size_problems(section_name, usable, section.folds, known[method].least_people(settings), kind)
 
     # A default method gives way if only missing values keep it from running, as they do in a wide panel.
-    is_default = section.methods == type(section).model_fields["methods"].default
     unfit = [
         method
         for method, usable in complete.items()
-        if is_default and size_problems(method, usable) and not size_problems(method, cohort)
+        if _has_default_methods(section) and size_problems(method, usable) and not size_problems(method, cohort)
     ]
     chosen = [method for method in chosen if method not in unfit]
     baseline_columns = settings.covariates or _demographics(cohort)
@@ -94,6 +92,7 @@ def enrol(
     study = Study(
         name=name,
         title=title,
+        outcome=asked_for(settings).of(cohort, settings, problems),
         section=section_name,
         methods=chosen,
         features=features,
@@ -108,7 +107,6 @@ def enrol(
         baseline=baseline,
         baseline_columns=baseline_columns,
         sites_left_out=sites_to_leave_out(cohort, least, is_adjusted=not site_names.isdisjoint(covariates)),
-        positive=_positive(settings, cohort, problems),
     )
     # A study that nobody configured takes whoever is in the others, so it has nobody of its own to account for.
     excluded = [Exclusion(row, name, reason) for row, reason in cohort.excluded if is_configured]
@@ -121,6 +119,11 @@ def enrol(
     return Enrolment(cohort, study, excluded, notes)
 
 
+def _has_default_methods(section: Mri | Biomarkers) -> bool:
+    """Of those, a study runs the ones that serve its outcome."""
+    return section.methods == type(section).model_fields["methods"].default
+
+
 def _demographics(cohort: Cohort) -> list[str]:
     """Those of age and sex in which the people differ; or neither, if one is the class."""
     columns, known = (
@@ -129,28 +132,6 @@ def _demographics(cohort: Cohort) -> list[str]:
     )
     is_the_class = columns.get("class") in (columns.get("age"), columns.get("sex"))
     return [name for name, values in known.items() if len(set(values)) > 1 and not is_the_class]
-
-
-def _positive(settings: Settings, cohort: Cohort, problems: Problems) -> list[int]:
-    """By default, all but the controls. Where no name says which those are, they are the first that `classes` lists."""
-    names = list(map(canonical, cohort.class_names))
-    if given := set(map(canonical, settings.clinical.positive)):
-        if names and not given < set(names):
-            problems.add(
-                f"Config: `clinical.positive` must name some, but not all, of {', '.join(cohort.class_names)}."
-            )
-        return [number for number, name in enumerate(names) if name in given]
-    controls = control_classes(cohort.class_names) or [0] * bool(settings.classes)
-    if not controls and len(names) > 1:
-        lines = [
-            f"`clinical: {{positive: [{', '.join(quoted(other) for other in cohort.class_names if other != own)}]}}`"
-            for own in cohort.class_names
-        ]
-        problems.add(
-            f"Which of {listed(cohort.class_names)} {'is' if len(names) == 2 else 'are'} the disease? The sensitivity "
-            f"and the threshold depend on it. Add {listed(lines[:3], 'or')}."
-        )
-    return [number for number in range(len(names)) if number not in controls]
 
 
 def _complete(cohort: Cohort, panel: Panel) -> Cohort:

@@ -6,7 +6,7 @@ from brainkin.cohort.people import Cohort
 from brainkin.config.settings import Settings
 from brainkin.errors import Problems
 from brainkin.features.measurements import Panel
-from brainkin.methods.registry import methods_of
+from brainkin.outcomes.registry import methods_for
 from brainkin.schemes import feature_names
 from brainkin.studies.enrolment import enrol
 from brainkin.studies.inputs import Enrolment
@@ -20,7 +20,7 @@ def fused_study(settings: Settings, scanned: Cohort, panels: dict[str, Panel]) -
     panel, too_small = panels["biomarkers"], Problems()
     cohort = scanned.only(np.isin(scanned.ids, panel.ids[panel.is_measured]), "no biomarkers")
     is_wide, features = len(panel.names) > MAX_SSO_BIOMARKERS, feature_names(settings.mri_section.scheme)
-    pairwise = [name for name, method in methods_of("fused").items() if method.is_pairwise]
+    pairwise = [name for name, method in methods_for(settings, "fused").items() if method.is_pairwise]
     enrolled = enrol("fused", settings, cohort, features, panels, too_small, without=pairwise if is_wide else ())
     if not (enrolled.study and enrolled.study.methods):
         reason = f"without `auto`, it takes at most {MAX_SSO_BIOMARKERS} biomarkers"

@@ -108,6 +108,7 @@ class Inputs:
             folds=np.empty(0),
             is_simulated=self.is_simulated,
             site=cohort.site,
+            targets=cohort.targets,
             site_folds=np.array([fold_of.get(site, -1) for site in cohort.site.tolist()]),
         )
         return unfolded.with_folds(study.folds, study.repeats, self.settings.seed)

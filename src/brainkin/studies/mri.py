@@ -9,16 +9,16 @@ from brainkin.cohort.people import Cohort
 from brainkin.config.settings import Mri, Settings
 from brainkin.errors import InputError, Problems
 from brainkin.features.measurements import Panel
-from brainkin.methods.registry import methods_of
+from brainkin.features.scan_sources import find_sources, unlisted_scans, with_scans
 from brainkin.mri.sources import Source, merged_sessions
+from brainkin.outcomes.registry import methods_for
 from brainkin.paths import Layout
 from brainkin.schemes import feature_names
 from brainkin.studies.enrolment import enrol
 from brainkin.studies.inputs import Enrolment, Exclusion
-from brainkin.studies.sources import find_sources, unlisted_scans, with_scans
 from brainkin.studies.subsets import subset_problems
 from brainkin.tables.cells import identity, quoted
-from brainkin.tables.table import first_few
+from brainkin.wording import first_few
 
 MAX_SCANS, MAX_PAIRED_SCANS = 100_000, 3_000
 
@@ -33,7 +33,7 @@ def mri_study(
         cohort = balanced_draw(_with_scan_files(settings, cohort, problems), mri.draw, settings.seed)
     if not 2 <= len(cohort) <= MAX_SCANS:
         raise InputError(f"The MRI study has {len(cohort)} scans. It takes from 2 to {MAX_SCANS:,}; see `select`.")
-    needs = [method.needs for name, method in methods_of("mri").items() if name in mri.methods]
+    needs = [method.needs for name, method in methods_for(settings, "mri").items() if name in mri.methods]
     if len(cohort) > MAX_PAIRED_SCANS and (not needs or any("divergences" in own for own in needs)):
         raise InputError(
             f"The MRI study has {len(cohort)} scans, and methods that compare pairs take up to {MAX_PAIRED_SCANS:,}. "

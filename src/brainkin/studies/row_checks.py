@@ -4,13 +4,12 @@ import re
 
 import numpy as np
 
+from brainkin.cohort import near_copies
 from brainkin.cohort.people import Cohort
 from brainkin.config.settings import Confirmed
 from brainkin.features.measurements import Panel
-from brainkin.studies import near_copies
 from brainkin.tables import cells as text
-from brainkin.tables.table import first_few
-from brainkin.wording import first_of
+from brainkin.wording import first_few, first_of
 
 TOTAL_WORDS = re.compile(
     r"\b((sub|grand )?totals?|sum|mean|average|avg|median|sd|std|stdev|sem|min|max|count|overall)\b"

@@ -2,18 +2,14 @@
 
 from dataclasses import dataclass, field, replace
 
-import numpy as np
-
 from brainkin.config.settings import Settings
-from brainkin.evaluation.clinical import Outcome
-from brainkin.evaluation.design import Design
-from brainkin.evaluation.headline import Question
-from brainkin.evaluation.summary import ALL
+from brainkin.evaluation.out_of_fold import ALL
 from brainkin.features.registry import feature_sets
 from brainkin.methods.method import Method
 from brainkin.methods.registry import find_method
+from brainkin.outcomes.registry import AnyOutcome
 from brainkin.paths import slug
-from brainkin.studies.recipe import Recipe
+from brainkin.studies.cross_validation import Recipe
 from brainkin.studies.subsets import resolve_subset
 from brainkin.wording import listed
 
@@ -22,6 +18,7 @@ from brainkin.wording import listed
 class Study:
     name: str
     title: str
+    outcome: AnyOutcome
     section: str  # the part of the config that sets its folds and subsets
     methods: list[str]  # the first is the headline, and the saved model
     features: list[str]  # the names that subsets pick from
@@ -36,14 +33,13 @@ class Study:
     baseline: str | None = None  # the method that uses only the covariates, or age and sex
     baseline_columns: list[str] = field(default_factory=list)  # those that it has
     sites_left_out: list[list[str]] = field(default_factory=list)  # for each further fold
-    positive: list[int]  # the classes that count as a yes in the clinical figures
 
     @property
     def lead(self) -> Method:
         return self.method(self.methods[0])
 
     def method(self, name: str) -> Method:
-        method = find_method(self.name, name)
+        method = find_method(self.name, name, self.outcome.kind)
         return (
             replace(method, title=listed(self.baseline_columns).capitalize())
             if name == self.baseline == "age_sex"
@@ -86,23 +82,17 @@ class Study:
     def recipe(self, settings: Settings, method: str, subset: str = ALL) -> Recipe:
         """`subset` is a wildcard."""
         record, pool = self.method(method), resolve_subset(subset, self.pools, self.features)
-        is_headline = (method, subset) == (self.methods[0], ALL)
         return Recipe(
+            outcome=self.outcome,
             classifier=record.build(settings),
             needs=record.needs,
             narrowed=[name for name in record.needs if feature_sets()[name].subsets_section == self.section],
             chosen=None if subset == ALL else [self.features[at] for at in pool.features],
             search=pool.search,
             is_adjusted=self.is_adjusted and record.is_adjusted,
-            question=Question(self.positive, settings.clinical.aim) if is_headline else None,
+            is_headline=(method, subset) == (self.methods[0], ALL),
             baseline=self.method(self.baseline).needs[0] if self.baseline and record.is_adjusted else None,
         )
-
-
-def outcome_of(method: Method, settings: Settings, training: Design, positive: list[int]) -> Outcome:
-    sizes = np.bincount(training.classes, minlength=training.n_classes)
-    priors = sizes / sizes.sum() if method.build(settings).is_balanced else np.ones(len(sizes))
-    return Outcome(positive, priors.tolist(), settings.clinical.aim, settings.clinical.prevalence)
 
 
 def uses_maps(studies: dict[str, Study]) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from brainkin.errors import InputError, Problems
-from brainkin.evaluation.summary import ALL
+from brainkin.evaluation.out_of_fold import ALL
 from brainkin.paths import slug, unslug
 from brainkin.tables.cells import matching
 

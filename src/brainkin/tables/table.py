@@ -12,6 +12,7 @@ import numpy as np
 from brainkin.errors import InputError
 from brainkin.tables import cells as text
 from brainkin.tables.formats import UNSAVED_FORMULA
+from brainkin.wording import first_few
 
 # ADNI writes -1 and -4 for a missing value in these columns, none of which can be negative.
 ADNI_COLUMNS = frozenset(
@@ -26,7 +27,7 @@ ADNI_MISSING = (-1.0, -4.0)
 ADNI_SPELLINGS = frozenset({"-1", "-4", "-1.0", "-4.0"})
 ADNI_KEYS = ("RID", "PTID", "VISCODE")
 PLAIN_NUMBERS = re.compile(r"(?:(?:-?\d{1,30}+(?:\.\d++)?+(?:[eE][+-]?\d{1,2}+)?+)?+;)*+", re.ASCII)
-MAX_NAMED_CELLS, MOST_FAULTS = 10, 100
+MOST_FAULTS = 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -239,8 +240,3 @@ def listed_table(name: str, rows: list[dict[str, str | None]]) -> Table:
     places = [f"{name}, item {number + 1}" for number in range(len(rows))]
     names = dict.fromkeys(key for row in rows for key in row)
     return Table(name, [Column.of(key, [row.get(key) or "" for row in rows], places, text.POINT) for key in names])
-
-
-def first_few(problems: list[str], subject: str) -> list[str]:
-    more = len(problems) - MAX_NAMED_CELLS
-    return problems if more <= 0 else [*problems[:MAX_NAMED_CELLS], f"{subject}: {more} more like these."]

@@ -3,18 +3,25 @@
 import itertools
 from typing import Any
 
-from brainkin.evaluation import confounds
-from brainkin.evaluation.clinical import ClinicalFigures
-from brainkin.evaluation.confounds import Stratified
-from brainkin.evaluation.out_of_fold import Performance
-from brainkin.evaluation.summary import ALL, Comparison
-from brainkin.evaluation.uncertainty import Difference
+import numpy as np
+
+from brainkin.evaluation.design import Design
+from brainkin.evaluation.out_of_fold import ALL
+from brainkin.learning.explanation import Explanation
+from brainkin.outcomes.classes import confounds
+from brainkin.outcomes.classes.clinical import ClinicalFigures
+from brainkin.outcomes.classes.confounds import Stratified
+from brainkin.outcomes.classes.estimates import Performance
+from brainkin.outcomes.classes.outcome import FittedClasses
+from brainkin.outcomes.classes.summary import Comparison
+from brainkin.outcomes.classes.uncertainty import Difference, Intervals
 from brainkin.report import exhibit
-from brainkin.report.evidence import Evidence
+from brainkin.report.classes.found import Classified, classes_of, is_permuted, operating_point
 from brainkin.report.exhibit import ANSWER, WHY
 from brainkin.report.sheets import Sheet, number, percent, probability
-from brainkin.wording import said
+from brainkin.wording import listed, said
 
+PEOPLE_COLUMNS = ["Id", "True class", "Predicted", "Share, %", "Call", "Right in repeats", "Score", "Who counted most"]
 GAP_COLUMNS = ["People", "Balanced accuracy, points", "AUC"]
 NO_SUCH_CALL, NO_SLOPE = "none: no such call was made", "none: the risks do not overlap"
 
@@ -24,11 +31,11 @@ NO_SUCH_CALL, NO_SLOPE = "none: no such call was made", "none: the risks do not 
     lambda found: said(
         "On people who had no part in training, with 95% intervals. Accuracy is that of the likeliest class.",
         found.design.n_classes > 2 and "AUC is the mean over the classes, each against the rest.",
-        found.is_permuted and "p is from shuffled classes, where that test was run.",
+        is_permuted(found) and "p is from shuffled classes, where that test was run.",
     ),
     part=ANSWER,
 )
-def results(found: Evidence) -> Sheet:
+def results(found: Classified) -> Sheet:
     def row(title: str, scores: Performance, p_value: float | None = None) -> list[Any]:
         ends = scores.conditional_intervals if isinstance(scores, Comparison) else None
         balanced, auc = (
@@ -51,16 +58,16 @@ def results(found: Evidence) -> Sheet:
     "As a yes-or-no test",
     lambda found: said(
         "For the headline method, with 95% intervals.",
-        found.operating_point
+        operating_point(found)
         and "The threshold is the saved model's, and is set on training people alone, so its aim is not met exactly.",
-        found.operating_point
+        operating_point(found)
         and not found.is_external
         and "Each fold set it again without its held-out people, who were called by that; the study's is the median.",
-        found.operating_point and "Predictive values hold only at the stated prevalence.",
+        operating_point(found) and "Predictive values hold only at the stated prevalence.",
     ),
     part=ANSWER,
 )
-def clinical(found: Evidence) -> Sheet:
+def clinical(found: Classified) -> Sheet:
     return Sheet(["Figure", "Value"], list(map(list, clinical_cells(found.summary[found.lead].clinical).items())))
 
 
@@ -86,7 +93,7 @@ def clinical_cells(figures: ClinicalFigures | None) -> dict[str, str]:
     }
 
 
-def _held_equal_caption(found: Evidence) -> str:
+def _held_equal_caption(found: Classified) -> str:
     lead, band = found.summary[found.lead], confounds.age_band(found.design.age)
     return said(
         lead.within_site and "Within sites, each person is compared only with others of their site.",
@@ -103,7 +110,7 @@ def _held_equal_caption(found: Evidence) -> str:
     when=lambda study: bool({"age", "site"} & set(study.role_columns)),
     is_folded=True,
 )
-def held_equal(found: Evidence) -> Sheet:
+def held_equal(found: Classified) -> Sheet:
     kinds = {"Within sites": "within_site", "One site left out": "leave_one_site_out", "At like age": "like_age"}
     rows = [
         [found.title(method), kind, *_stratified(own)]
@@ -120,7 +127,7 @@ def held_equal(found: Evidence) -> Sheet:
     when=exhibit.has_sites,
     is_folded=True,
 )
-def sites(found: Evidence) -> Sheet:
+def sites(found: Classified) -> Sheet:
     own = found.out_of_fold(found.lead)
     unseen = confounds.by_site(own.left_out_sites()) if own.site_folds else {}
     rows = [
@@ -141,7 +148,7 @@ def _stratified(own: Stratified) -> list[Any]:
     when=lambda study: len(study.methods) > 1 or bool(study.subsets),
     is_folded=True,
 )
-def differences(found: Evidence) -> Sheet:
+def differences(found: Classified) -> Sheet:
     lead, rows = found.summary[found.lead], []
     if added := lead.added_value:
         baseline = found.title(added.baseline)
@@ -168,7 +175,7 @@ def _gap(gap: Difference) -> list[Any]:
     part=ANSWER,
     is_folded=True,
 )
-def classes(found: Evidence) -> Sheet:
+def classes(found: Classified) -> Sheet:
     rows = []
     for method, figures in found.summary.items():
         for name, auc in figures.auc_by_class.items():
@@ -187,8 +194,82 @@ def classes(found: Evidence) -> Sheet:
     part=WHY,
     is_folded=True,
 )
-def importance(found: Evidence) -> Sheet:
+def importance(found: Classified) -> Sheet:
     rises = found.summary[found.lead].importance or {}
     return Sheet(
         ["Without", "Rise in error"], [[name, number(own.value, 4, own.interval)] for name, own in rises.items()]
     )
+
+
+@exhibit.table(
+    "Beside cross-validation",
+    lambda found: said(
+        "Each figure in this cohort, and as the model's own study estimated it, with 95% intervals. The sensitivity "
+        "and specificity of a class are those of the likeliest class. Predictive values move with the prevalence.",
+        operating_point(found) and "In cross-validation, each fold set the threshold again.",
+        (absent := [name for name in found.class_names if name not in found.class_sizes])
+        and f"This cohort has no {listed(absent, 'or')}, so only what rests on its own classes is compared.",
+    ),
+    part=ANSWER,
+)
+def beside_cross_validation(found: Classified) -> Sheet:
+    own, fitted = found.summary[found.lead], found.fitted
+    assert isinstance(fitted, FittedClasses)
+    here = _cells(own, own.conditional_intervals) | clinical_cells(own.clinical)
+    there = _cells(fitted.cross_validated, fitted.intervals) | clinical_cells(fitted.clinical)
+    if len(found.class_sizes) < len(found.class_names):
+        there = {name: cell for name, cell in there.items() if name.startswith("Sensitivity for")}
+        rates = [fitted.cross_validated.sensitivity[name] for name in found.class_sizes]
+        there["Balanced accuracy, %"] = percent(float(np.mean(rates)))
+    return Sheet(
+        ["Figure", "This cohort", "Cross-validation"],
+        [[name, cell, there.get(name, "")] for name, cell in here.items()],
+    )
+
+
+def _cells(figures: Performance, ends: Intervals | None) -> dict[str, Any]:
+    """A model from before 0.4.0 holds no intervals."""
+    cells = {
+        "People": figures.n,
+        "Balanced accuracy, %": percent(figures.balanced_accuracy, ends.balanced_accuracy if ends else None),
+        "AUC": number(figures.auc, 2, ends.auc if ends else None),
+    }
+    for rate in ("sensitivity", "specificity"):
+        for name, value in getattr(figures, rate).items():
+            cells[f"{rate.capitalize()} for {name}, %"] = percent(value, getattr(ends, rate)[name] if ends else None)
+    return cells
+
+
+def people(found: Classified, training: Design) -> tuple[Sheet, str]:
+    """Each row's result, with the training people who counted most."""
+    own, names, rows = found.out_of_fold(found.lead), found.class_names, []
+    repeats, times_right = own.by_repeat(), np.bincount(own.rows, own.predicted == own.true)
+    for fold in repeats[0].folds:
+        for at, (row, predicted) in enumerate(zip(fold.rows, fold.votes.predicted, strict=True)):
+            shares, why = fold.votes.shares[at], fold.votes.explanation(at)
+            call = classes_of(found).details(shares, why, fold.extras)["call"]
+            right = f"{times_right[row]:.0f} of {len(repeats)}" if repeats[1:] else ""
+            result = [names[own.design.classes[row]], names[predicted], round(100 * shares[predicted]), call, right]
+            score = f"{100 * why.score:.1f}" if why.contributions else ""
+            rows.append([str(own.design.ids[row]), *result, score, _named(why, predicted, training)])
+    sheet = Sheet(PEOPLE_COLUMNS, sorted(rows)).without_empty_columns()
+    caption = said(
+        "By the headline method." if found.is_external else "By the headline method, while held out.",
+        repeats[1:]
+        and f"The results shown are from the first of {len(repeats)} repeats; predictions.tsv has them all.",
+        "Call" in sheet.header and "The predicted class is the likeliest, and the call is at the clinical threshold.",
+        "Score" in sheet.header
+        and "The score is the predicted class's share less the mean of the others, in points. The training people who "
+        "counted most, of whatever class, add up to it with the rest.",
+    )
+    return sheet, caption
+
+
+def _named(why: Explanation, predicted: int, training: Design) -> str:
+    classes = training.class_names[training.classes[why.neighbours]]
+    parts = [f", {100 * part:+z.1f}".replace("-", "−") for part in why.contributions] or [""] * len(classes)
+    named = [
+        f"{training.ids[row]} ({name}{part})" for row, name, part in zip(why.neighbours, classes, parts, strict=True)
+    ]
+    rest = f"; the rest {100 * why.remainder:+z.1f}.".replace("-", "−") if why.contributions else ""
+    return said(", ".join(named) + rest, why.disagrees(predicted, training.classes) and "These alone would disagree.")

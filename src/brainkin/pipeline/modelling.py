@@ -6,15 +6,14 @@ from dataclasses import replace
 import numpy as np
 
 from brainkin import __version__
-from brainkin.evaluation.sureness import bands_of
-from brainkin.evaluation.uncertainty import intervals
 from brainkin.features.registry import scan_features
 from brainkin.files import write_json
-from brainkin.model.stored import FORMAT_VERSION, Description, FittedStudy, scan_algorithms
+from brainkin.model.stored import FORMAT_VERSION, Description, scan_algorithms
 from brainkin.mri.preparation.cache import record_of
 from brainkin.mri.preparation.records import ScanIndex
+from brainkin.outcomes.outcome import FittedStudy
 from brainkin.paths import ModelLayout
-from brainkin.results.stored import Stored
+from brainkin.studies.stored import Stored
 
 
 def save_model(stored: Stored, files: ModelLayout) -> None:
@@ -38,22 +37,16 @@ def save_model(stored: Stored, files: ModelLayout) -> None:
 
 def _fitted(stored: Stored, name: str) -> FittedStudy:
     study = stored.plan.studies[name]
-    figures, found = stored.summary[name][study.lead.name], stored.out_of_fold(name, study.lead.name).inductive()
-    assert figures.inductive
-    return FittedStudy(
-        positive=study.positive,
-        threshold=figures.clinical.at_threshold.threshold
-        if figures.clinical and figures.clinical.at_threshold
-        else None,
-        intervals=intervals(found),
-        clinical=figures.clinical,
-        bands=bands_of(found),
+    common = FittedStudy(
+        outcome=study.outcome,
         method=study.lead.name,
         choice=stored.final_choice(name),
-        cross_validated=figures.inductive,
+        cross_validated=None,
         people=stored.roster.people[name],
         person_column=study.role_columns.get("person"),
     )
+    found = stored.out_of_fold(name, common.method).inductive()
+    return study.outcome.fitted(common, found, stored.summary(name)[common.method])
 
 
 def _copy_scans(stored: Stored, needs: list[str], files: ModelLayout) -> None:

@@ -5,65 +5,51 @@ import itertools
 import numpy as np
 
 from brainkin.cohort.classes import usual_name
-from brainkin.config.settings import Condition
-from brainkin.evaluation.confounds import Stratified, owed_to_age
-from brainkin.evaluation.estimates import pair_auc
-from brainkin.evaluation.uncertainty import Difference, Interval, Kind, estimate
+from brainkin.config.settings import allowed
 from brainkin.model.seen import SEEN
-from brainkin.report.evidence import Evidence
+from brainkin.outcomes.classes.confounds import Stratified, owed_to_age
+from brainkin.outcomes.classes.estimates import pair_auc
+from brainkin.outcomes.classes.uncertainty import Difference, Interval, Kind, estimate
+from brainkin.report.classes.found import Classified, chance, operating_point
 from brainkin.report.findings import Findings
 from brainkin.report.sheets import number, percent, span
 from brainkin.wording import counted, first_of, listed, said
 
 SIGNIFICANCE = 0.05
 FEW_PEOPLE = 20
-MOST_NAMED = 8
 MOST_PAIRS = 3
 # They help to define a clinical diagnosis, in ADNI and elsewhere.
 CIRCULAR = ("MMSE", "MMSCORE", "LDELTOTAL", "LIMMTOTAL", "CDRSB", "CDR", "CDGLOBAL")
 
 
-def outcome(found: Evidence) -> str:
+def outcome(found: Classified) -> str:
     """Which column is predicted, and how its values make the classes."""
     rules, column = found.settings.classes or {}, found.study.role_columns["class"]
     codes = [f"{name} is {allowed(rule)}" for name, rule in rules.items() if rule]
     return f"The outcome is the column “{column}”" + (f", in which {listed(codes)}." if codes else ".")
 
 
-def allowed(rule: Condition) -> str:
-    return listed(rule, "or") if isinstance(rule, list) else str(rule)
-
-
-def question(found: Evidence) -> str:
-    names = found.panels[-1].names if found.study.name != "mri" else []
-    biomarkers = listed(names) if 0 < len(names) <= MOST_NAMED else f"{len(names):,} biomarkers"
-    inputs = {"mri": "a T1 scan", "biomarkers": biomarkers, "fused": f"a T1 scan, together with {biomarkers},"}
-    adjusted = f" after adjusting for {listed(found.settings.covariates)}" if found.study.is_adjusted else ""
-    where = " in the validation cohort" if found.is_external else ""
-    return f"Can {inputs[found.study.name]} tell {listed(found.class_names)} apart{adjusted}{where}?"
-
-
-def headline(found: Evidence) -> str:
+def headline(found: Classified) -> str:
     lead, people = found.summary[found.lead], "simulated people" if found.is_simulated else "people"
     ends, names = lead.conditional_intervals, listed(list(lead.sensitivity))
-    is_clear = ends.balanced_accuracy[0] > found.chance and ends.auc[0] > 0.5 and (lead.p_value or 0) <= SIGNIFICANCE
+    is_clear = ends.balanced_accuracy[0] > chance(found) and ends.auc[0] > 0.5 and (lead.p_value or 0) <= SIGNIFICANCE
     verdict = f"told {names} apart with" if is_clear else f"did not clearly tell {names} apart. It had"
     return (
         f"Among {lead.n:,} {people}, “{found.title(found.lead)}” {verdict} a balanced accuracy of "
         f"{percent(lead.balanced_accuracy)}% (95% interval {span(ends.balanced_accuracy)}), and an AUC of "
-        f"{number(lead.auc, 2, ends.auc)}. Guessing would give {percent(found.chance)}% and 0.50."
+        f"{number(lead.auc, 2, ends.auc)}. Guessing would give {percent(chance(found))}% and 0.50."
         f"{_pairs_not_told_apart(found) if is_clear else _half_clear(found)}"
     )
 
 
-def _half_clear(found: Evidence) -> str:
+def _half_clear(found: Classified) -> str:
     ends = found.summary[found.lead].conditional_intervals
-    if (by_auc := ends.auc[0] > 0.5) == (ends.balanced_accuracy[0] > found.chance):
+    if (by_auc := ends.auc[0] > 0.5) == (ends.balanced_accuracy[0] > chance(found)):
         return " The permutation test was not passed." if by_auc else ""
     return f" Only the {'AUC' if by_auc else 'balanced accuracy'} is clearly above that."
 
 
-def _pairs_not_told_apart(found: Evidence) -> str:
+def _pairs_not_told_apart(found: Classified) -> str:
     """Among three classes or more, one that stands out can carry the whole figure."""
     own, names = found.out_of_fold(found.lead), found.class_names
     pairs = list(itertools.combinations(np.unique(own.true).tolist(), 2))
@@ -72,7 +58,7 @@ def _pairs_not_told_apart(found: Evidence) -> str:
     return f" It did not clearly tell {listed(first_of(unclear, MOST_PAIRS, 'pairs'), 'or')}." if unclear else ""
 
 
-def confounds(found: Evidence) -> list[str]:
+def confounds(found: Classified) -> list[str]:
     """What a reader must know before believing the headline."""
     lead, design, roles, sentences = found.summary[found.lead], found.design, found.study.role_columns, []
     if seen := found.left_out[SEEN]:
@@ -96,7 +82,7 @@ def confounds(found: Evidence) -> list[str]:
     return sentences
 
 
-def _within_sites(found: Evidence) -> str:
+def _within_sites(found: Classified) -> str:
     lead = found.summary[found.lead]
     if not (own := lead.within_site):
         return ""
@@ -118,7 +104,7 @@ def _p(p: float) -> str:
     return f"p = {p:.3f}" if p >= 0.001 else "p < 0.001"
 
 
-def conclusions(found: Evidence) -> list[str]:
+def conclusions(found: Classified) -> list[str]:
     lead, sentences = found.summary[found.lead], []
     if lead.p_value and lead.null_scores:
         verdict = "This is above chance" if lead.p_value <= SIGNIFICANCE else "This cannot be told from chance"
@@ -147,7 +133,7 @@ def conclusions(found: Evidence) -> list[str]:
     return sentences
 
 
-def cautions(found: Evidence) -> list[str]:
+def cautions(found: Classified) -> list[str]:
     design, roles, flags = found.design, found.study.role_columns, []
     if roles.get("sex") != roles["class"] and (p := found.class_difference(design.sex)) < SIGNIFICANCE:
         flags.append(f"The classes differ in sex ({_p(p)}), so part of the result may measure sex.")
@@ -181,3 +167,40 @@ def _by_sign(interval: Interval, above: str, unclear: str, below: str) -> str:
 
 def _points(gap: Difference) -> str:
     return f"{100 * gap.mean:+.1f} points ({span(gap.interval)})".replace("-", "−")
+
+
+def evaluation(found: Classified) -> list[str]:
+    """For the methods text."""
+    study, settings = found.study, found.settings
+    if found.is_external:
+        own = (
+            [f"The threshold was the model's own, {point.threshold:.3f}."] if (point := operating_point(found)) else []
+        )
+        return [*own, "The 95% intervals are Wilson's, on an effective number of people that allows for visits."]
+    sentences = [
+        "The 95% intervals of shares are Wilson's, on an effective number of people that allows for visits, repeats "
+        "and the dependence between folds. For the AUC, that number follows from DeLong's variance "
+        "(DeLong et al. 1988)."
+    ]
+    if point := operating_point(found):
+        sentences.append(
+            f"A threshold for {settings.clinical.aim[1]:.0%} {settings.clinical.aim[0]} was set in each training set, "
+            f"and applied to its held-out people. The median, {point.threshold:.3f}, is that of the final model."
+        )
+    if found.summary[found.lead].leave_one_site_out:
+        sentences.append(f"The analysis was repeated with {_sites_left_out(found)} left out of training in turn.")
+    if study.name == "mri" and "maps" in study.feature_sets:
+        sentences.append(
+            "Each class was compared with the first on maps smoothed by 8 mm, by Welch's t. The error rate "
+            "over all voxels and maps was held at 5% by 1,000 permutations of the largest statistic (Winkler et al. "
+            "2014), which kept each class's own spread, and over classes by Bonferroni's method."
+        )
+    return sentences
+
+
+def _sites_left_out(found: Classified) -> str:
+    groups, total = found.study.sites_left_out, len(set(found.design.site) - {""})
+    if len(groups) == total:
+        return "each site"
+    grouped = f", in {len(groups)} groups," if any(own[1:] for own in groups) else ""
+    return f"{sum(map(len, groups))} of the {total} sites{grouped}"

@@ -5,9 +5,9 @@ from itertools import pairwise
 
 import numpy as np
 
-from brainkin.evaluation import estimates
 from brainkin.evaluation.out_of_fold import OutOfFold
-from brainkin.evaluation.uncertainty import Estimate, Kind, estimate
+from brainkin.outcomes.classes import estimates
+from brainkin.outcomes.classes.uncertainty import Estimate, Kind, estimate
 
 PEOPLE_IN_A_BAND, MOST_BANDS = 20, 8
 # Like strength is a share within this of a band's own. No band spans more than `WIDEST`.

@@ -1,13 +1,11 @@
-"""Read a cohort with known classes, on which a model is to be validated."""
+"""Read a cohort with known outcomes, on which a model is to be validated."""
 
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from brainkin.cohort.assembly import read_cohort
-from brainkin.cohort.classes import usual_name
 from brainkin.cohort.people import Cohort
 from brainkin.config.loading import read_config
 from brainkin.config.settings import Confirmed, Mri, Settings
@@ -18,7 +16,7 @@ from brainkin.features.strays import check_strays, is_confirmed
 from brainkin.learning.data import positions
 from brainkin.model.new_people import NewPeople, new_people, settings_for, table_for
 from brainkin.model.stored import Model
-from brainkin.tables.cells import canonical, quoted
+from brainkin.tables.cells import quoted
 
 CONFIG_ENDINGS = (".yaml", ".yml", ".json")
 # Where a cohort's files are, and how its labels are numbered. All else must be as in the model.
@@ -44,11 +42,13 @@ def read_other_cohort(
         settings = settings.model_copy(
             update={"confirmed": settings.confirmed.model_copy(update={"different_people": "all"})}
         )
-    names = model.design(next(iter(model.studies))).class_names.tolist()
     settings = settings.model_copy(
-        update={"classes": settings.classes or model.settings.classes or {name: [] for name in names}}
+        update={
+            "classes": settings.classes or model.settings.classes,
+            "outcome": settings.outcome or model.settings.outcome,
+        }
     )
-    cohort = _in_the_models_classes(read_cohort(settings, problems, table), names, problems)
+    cohort = read_cohort(settings, problems, table, model.outcome.read_another)
     folders = [path.parent, settings.folder, *(own.parent for own in settings.tables)]
     people = new_people(
         model, cohort, settings, mri, [folder.absolute() for folder in folders], segment_command, problems
@@ -74,20 +74,6 @@ def _of_config(model: Model, path: Path, problems: Problems) -> tuple[Settings, 
     if model.mri and list(settings.mri_section.scheme) != list(model.mri.scheme):
         raise InputError(f"`mri.label_scheme` must name the model's structures: {', '.join(model.mri.scheme)}.")
     return settings, settings.mri
-
-
-def _in_the_models_classes(cohort: Cohort, names: list[str], problems: Problems) -> Cohort:
-    numbers = {usual_name(name): number for number, name in enumerate(names) if usual_name(name)}
-    numbers |= {canonical(name): number for number, name in enumerate(names)}
-    found = [numbers.get(canonical(name), numbers.get(usual_name(name), -1)) for name in cohort.class_names]
-    problems.add(
-        *(
-            f"The model has no class {name}. Give `classes` the model's names: {', '.join(names)}."
-            for name, number in zip(cohort.class_names, found, strict=True)
-            if number < 0
-        )
-    )
-    return replace(cohort, class_names=names, classes=np.array(found)[cohort.classes]) if found else cohort
 
 
 def _check_coding(new: Panel, known: Panel, cohort: Cohort, confirmed: Confirmed, problems: Problems) -> None:

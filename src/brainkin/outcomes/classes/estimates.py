@@ -8,7 +8,24 @@ from dataclasses import dataclass
 import numpy as np
 
 from brainkin.evaluation.out_of_fold import OutOfFold
+from brainkin.learning import metrics
 from brainkin.learning.metrics import beaten
+
+
+@dataclass(frozen=True, kw_only=True)
+class Performance:
+    n: int  # people
+    rows: int
+    classes: list[str]
+    simulated: bool
+    accuracy: float
+    balanced_accuracy: float
+    balanced_accuracy_by_repeat: list[float]
+    confusion: list[list[int]]
+    sensitivity: dict[str, float]
+    specificity: dict[str, float]
+    auc: float
+    auc_by_class: dict[str, float]
 
 
 @dataclass(frozen=True)
@@ -84,3 +101,29 @@ def pair_auc(found: OutOfFold, first: int, second: int) -> Share | None:
     """Among the people of two classes, by the difference of those two shares."""
     scores, strata = found.shares[:, second] - found.shares[:, first], np.isin(found.true, [first, second]) - 1
     return auc(found, scores, found.true == second, strata)
+
+
+def confusion_of(found: OutOfFold) -> np.ndarray:
+    return metrics.confusion_matrix(found.true, found.predicted, found.design.n_classes)
+
+
+def performance(found: OutOfFold) -> Performance:
+    confusion, names, rows = confusion_of(found), found.design.class_names.tolist(), np.unique(found.rows)
+    present = {name: number for number, name in enumerate(names) if confusion[number].any()}
+    aucs = {name: metrics.auc(found.shares[:, number], found.true == number) for name, number in present.items()}
+    return Performance(
+        n=len(np.unique(found.design.people[rows])),
+        rows=len(rows),
+        classes=names,
+        simulated=bool(found.design.is_simulated),
+        accuracy=float(metrics.accuracy(confusion)),
+        balanced_accuracy=float(metrics.balanced_accuracy(confusion)),
+        balanced_accuracy_by_repeat=[
+            float(metrics.balanced_accuracy(confusion_of(part))) for part in found.by_repeat()
+        ],
+        confusion=confusion.tolist(),
+        sensitivity={name: float(metrics.sensitivity(confusion)[number]) for name, number in present.items()},
+        specificity={name: float(metrics.specificity(confusion)[number]) for name, number in present.items()},
+        auc=float(np.mean(list(aucs.values()))),
+        auc_by_class=aucs,
+    )

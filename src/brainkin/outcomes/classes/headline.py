@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from brainkin.evaluation.out_of_fold import Extras
 from brainkin.features.measurements import Panel
 from brainkin.learning import scaling
 from brainkin.methods.classifier import Classifier
@@ -17,21 +16,12 @@ TIED = 1e-9  # equal votes sum to shares that differ by rounding
 
 
 @dataclass(frozen=True)
-class Question:
-    positive: list[int]  # classes
-    aim: tuple[str, float]  # a sensitivity or a specificity
-    baseline: Panel | None = None
+class Extras:
+    """Of the headline method's fold."""
 
-
-def extras(
-    classifier: Classifier, choice: Any, fold: Fold, shares: np.ndarray, question: Question, truth: np.ndarray | None
-) -> Extras:
-    """`truth`, the classes of the test rows, is given if importance is wanted. It scores what is already fitted."""
-    inner = classifier.training_shares(choice, fold)
-    is_positive = np.isin(fold.training.classes, question.positive)
-    cut = threshold(inner[:, question.positive].sum(axis=1), is_positive, *question.aim)
-    combined = _with_baseline(inner, shares, fold, question.baseline).tolist() if question.baseline else None
-    return Extras(cut, combined, None if truth is None else _losses(classifier, choice, fold, shares, truth))
+    threshold: float  # on the positive classes' share, set inside the training rows
+    with_baseline: list[list[float]] | None = None  # each row's shares when the covariates are added
+    losses: dict[str, list[float]] | None = None  # by feature, for the first rows of the first repeat
 
 
 def threshold(scores: np.ndarray, is_positive: np.ndarray, measure: str, target: float) -> float:
@@ -51,7 +41,7 @@ def threshold(scores: np.ndarray, is_positive: np.ndarray, measure: str, target:
     return float((cleared + above.min()) / 2 if len(above) else cleared - TIED)
 
 
-def _with_baseline(inner: np.ndarray, shares: np.ndarray, fold: Fold, baseline: Panel) -> np.ndarray:
+def with_baseline(inner: np.ndarray, shares: np.ndarray, fold: Fold, baseline: Panel) -> np.ndarray:
     """The test rows' shares by the baseline's own logistic regression, with the method's log-odds added."""
     from brainkin.learning import logistic
 
@@ -61,7 +51,7 @@ def _with_baseline(inner: np.ndarray, shares: np.ndarray, fold: Fold, baseline: 
     return logistic.classify(values[: len(inner)], fold.training, values[len(inner) :]).shares
 
 
-def _losses(
+def losses(
     classifier: Classifier, choice: Any, fold: Fold, shares: np.ndarray, truth: np.ndarray
 ) -> dict[str, list[float]]:
     """By feature, how much each of the first test rows' Brier score rises without it."""

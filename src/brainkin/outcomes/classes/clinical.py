@@ -1,19 +1,32 @@
 """The figures that a clinical journal asks for, on one yes-or-no question."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import NormalDist
 
 import numpy as np
 
-from brainkin.evaluation import estimates
-from brainkin.evaluation.calibration import Calibration, calibration
 from brainkin.evaluation.out_of_fold import OutOfFold
-from brainkin.evaluation.uncertainty import Estimate, Kind, Z, effective_people, estimate, wilson_interval
+from brainkin.outcomes.classes import estimates
+from brainkin.outcomes.classes.headline import LEAST_SHARE
+from brainkin.outcomes.classes.uncertainty import (
+    Estimate,
+    Interval,
+    Kind,
+    Z,
+    effective_people,
+    estimate,
+    interval,
+    normal_interval,
+    wilson_interval,
+    with_leaning,
+)
+
+BINS = 5  # of risk, for calibration
 
 
 @dataclass(frozen=True)
-class Outcome:
+class Question:
     """Which classes count as a yes, and how the shares turn into a risk of that."""
 
     positive: list[int]
@@ -42,6 +55,19 @@ class OperatingPoint:
     npv: Estimate | None = None
 
 
+@dataclass(frozen=True, kw_only=True)
+class Calibration:
+    brier: float
+    intercept: float  # in the large, with the slope held at 1
+    slope: float | None = None  # None if the two sides' risks do not overlap, since no finite slope then fits best
+    predicted: list[float]  # the mean risk in each fifth
+    observed: list[Estimate]
+    brier_interval: Interval
+    slope_interval: Interval | None = None
+    # Only in another cohort. In a study's own, the intercept is near zero by construction, which is no evidence.
+    intercept_interval: Interval | None = None
+
+
 @dataclass(frozen=True)
 class ClinicalFigures:
     positive: list[str]
@@ -50,14 +76,14 @@ class ClinicalFigures:
     at_threshold: OperatingPoint | None = None  # for the headline method
 
 
-def clinical_figures(found: OutOfFold, outcome: Outcome) -> ClinicalFigures | None:
+def clinical_figures(found: OutOfFold, question: Question) -> ClinicalFigures | None:
     """None if one side of the question has nobody."""
-    auc = estimate(estimates.auc(found, outcome.scores(found.shares), outcome.is_positive(found)), found, Kind.AUC)
-    names = found.design.class_names[outcome.positive].tolist()
+    auc = estimate(estimates.auc(found, question.scores(found.shares), question.is_positive(found)), found, Kind.AUC)
+    names = found.design.class_names[question.positive].tolist()
     if not auc:
         return None
-    fit = calibration(found, outcome.risks(found.shares), outcome.is_positive(found))
-    return ClinicalFigures(names, auc, fit, _operating_point(found, outcome))
+    fit = calibration(found, question.risks(found.shares), question.is_positive(found))
+    return ClinicalFigures(names, auc, fit, _operating_point(found, question))
 
 
 def roc_curve(scores: np.ndarray, is_positive: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -67,23 +93,23 @@ def roc_curve(scores: np.ndarray, is_positive: np.ndarray) -> tuple[np.ndarray, 
     return false, true
 
 
-def _operating_point(found: OutOfFold, outcome: Outcome) -> OperatingPoint | None:
+def _operating_point(found: OutOfFold, question: Question) -> OperatingPoint | None:
     cuts = np.array([fold.extras.threshold for fold in found.folds if fold.extras for _ in fold.rows])
     if len(cuts) < len(found.rows):
         return None
-    is_called, is_positive = outcome.scores(found.shares) >= cuts, outcome.is_positive(found)
+    is_called, is_positive = question.scores(found.shares) >= cuts, question.is_positive(found)
     caught, cleared = (
         estimates.share_of(found, is_called, is_positive),
         estimates.share_of(found, ~is_called, ~is_positive),
     )
     assert caught and cleared
-    aimed, prevalence = int(outcome.aim[0] == "specificity"), outcome.prevalence or float(is_positive.mean())
+    aimed, prevalence = int(question.aim[0] == "specificity"), question.prevalence or float(is_positive.mean())
 
     def rates(kind: Kind) -> list[tuple[float, float]]:
         """The sensitivity and the specificity, each with its effective number of people."""
         both = [(share.value, effective_people(share, found, kind)) for share in (caught, cleared)]
         if not found.is_external:
-            both[1 - aimed] = _with_the_thresholds_error(*both[1 - aimed], outcome.aim[1], both[aimed][1])
+            both[1 - aimed] = _with_the_thresholds_error(*both[1 - aimed], question.aim[1], both[aimed][1])
         return both
 
     def at(side: int) -> tuple[Estimate, Estimate | None]:
@@ -94,7 +120,7 @@ def _operating_point(found: OutOfFold, outcome: Outcome) -> OperatingPoint | Non
         return Estimate(rate[0], wilson_interval(*rate)), value
 
     (sensitivity, npv), (specificity, ppv) = at(0), at(1)
-    return OperatingPoint(dict([outcome.aim]), float(np.median(cuts)), sensitivity, specificity, prevalence, ppv, npv)
+    return OperatingPoint(dict([question.aim]), float(np.median(cuts)), sensitivity, specificity, prevalence, ppv, npv)
 
 
 def _with_the_thresholds_error(rate: float, n_people: float, aim: float, n_aimed: float) -> tuple[float, float]:
@@ -118,3 +144,51 @@ def _predictive_value(own: float, n_own: float, other: float, n_other: float, pr
     reach = Z * math.sqrt((1 - hits) / (hits * (n_own + 1)) + (1 - misses) / (misses * (n_other + 1)))
     low, high = (1 / (1 + (1 - prevalence) * misses / (prevalence * hits) * math.exp(side * reach)) for side in (1, -1))
     return Estimate(value, (min(low, value), max(high, value)))
+
+
+def calibration(found: OutOfFold, risks: np.ndarray, is_positive: np.ndarray) -> Calibration:
+    clipped, ones = risks.clip(LEAST_SHARE, 1 - LEAST_SHARE), np.ones((len(risks), 1))
+    logits, people = np.log(clipped / (1 - clipped)), found.design.people[found.rows]
+    bins = np.searchsorted(np.quantile(risks, np.arange(1, BINS) / BINS), risks)
+    observed = (
+        estimate(estimates.share_of(found, is_positive, bins == at), found, Kind.AMONG_LIKE_SCORES)
+        for at in np.unique(bins)
+    )
+    brier = estimates.share_of(found, losses := (risks - is_positive) ** 2, np.ones(len(risks), bool))
+    assert brier
+    intercept, of_intercept = _logistic_fit(ones, is_positive, logits)
+    slope, of_slope = _logistic_fit(np.column_stack([ones, logits]), is_positive, 0 * logits)
+    ill, well = logits[is_positive], logits[~is_positive]
+    overlap = ill.min() < well.max() and well.min() < ill.max()
+
+    def by_person(parts: np.ndarray) -> np.ndarray:
+        """A study's risks follow its own prevalence, so only another cohort's adds to their error."""
+        sides = is_positive * (not found.is_external) * 1
+        return np.bincount(people, parts - (np.bincount(sides, parts) / np.bincount(sides))[sides])
+
+    brier = replace(brier, influence=by_person(losses / len(risks)))
+    return Calibration(
+        brier=brier.value,
+        intercept=intercept,
+        slope=slope if overlap else None,
+        predicted=[float(risks[bins == at].mean()) for at in np.unique(bins)],
+        observed=[own for own in observed if own],
+        brier_interval=interval(with_leaning(brier, found, (risks - is_positive.mean()) ** 2), found, Kind.BRIER),
+        intercept_interval=normal_interval(intercept, by_person(of_intercept), found, Kind.SLOPE)
+        if found.is_external
+        else None,
+        slope_interval=normal_interval(slope, by_person(of_slope), found, Kind.SLOPE) if overlap else None,
+    )
+
+
+def _logistic_fit(terms: np.ndarray, is_positive: np.ndarray, offset: np.ndarray) -> tuple[float, np.ndarray]:
+    """The last term's weight, and each row's part in its error.
+
+    Newton's steps are held short, so that they stay finite where the classes are nearly apart.
+    """
+    weights = np.zeros(terms.shape[1])
+    for _ in range(30):
+        fitted = 0.5 + 0.5 * np.tanh((terms @ weights + offset) / 2)
+        parts = np.linalg.pinv(terms.T * (fitted * (1 - fitted)) @ terms) @ terms.T * (is_positive - fitted)
+        weights += (step := parts.sum(axis=1)) / max(np.abs(step).max(), 1)
+    return float(weights[-1]), parts[-1]

@@ -13,7 +13,7 @@ from brainkin.wording import listed
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-    from brainkin.report.validation import Validated
+    from brainkin.validation.report import Validated
 
 LARGE_SHIFT = 0.5
 MOST_SHOWN, MOST_NAMED = 25, 6

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from brainkin.evaluation import estimates
 from brainkin.evaluation.out_of_fold import OutOfFold
-from brainkin.evaluation.uncertainty import Estimate, Interval, Kind, gap, inflation, interval
+from brainkin.outcomes.classes import estimates
+from brainkin.outcomes.classes.uncertainty import Estimate, Interval, Kind, gap, inflation, interval
 
 AGE_BAND_YEARS, FEWEST_BANDS = 5, 3
 

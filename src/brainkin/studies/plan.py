@@ -8,7 +8,7 @@ from pathlib import Path
 
 from brainkin.batching import job_count
 from brainkin.config.settings import Settings
-from brainkin.evaluation.summary import ALL
+from brainkin.evaluation.out_of_fold import ALL
 from brainkin.mri.maps.space import KINDS
 from brainkin.mri.sources import Source
 from brainkin.paths import STATISTICS, Layout

@@ -1,31 +1,32 @@
 """A saved model's figures on another cohort."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from brainkin.config.settings import Settings
 from brainkin.errors import InputError
 from brainkin.evaluation.design import Design
-from brainkin.evaluation.out_of_fold import Extras, FoldResult, OutOfFold, Votes
-from brainkin.evaluation.summary import ALL, MethodSummary, summarise
+from brainkin.evaluation.out_of_fold import ALL, FoldResult, OutOfFold, Votes
 from brainkin.learning.data import BY_NEIGHBOUR, positions
 from brainkin.model.classifying import classify
 from brainkin.model.new_people import NewPeople
-from brainkin.model.other_cohort import read_other_cohort
 from brainkin.model.predictions import Predicted
 from brainkin.model.stored import Model
+from brainkin.outcomes.outcome import Trials
 from brainkin.studies.enrolment import STUDIES
 from brainkin.studies.inputs import Exclusion
-from brainkin.studies.study import Study, outcome_of
+from brainkin.studies.study import Study
+from brainkin.validation.cohort import read_other_cohort
 
 
 @dataclass(frozen=True)
 class ValidatedStudy:
     study: Study
     found: OutOfFold
-    summary: dict[str, MethodSummary]
+    summary: dict[str, Any]
     rows: list[Predicted]  # those of the design
 
 
@@ -86,12 +87,12 @@ def _validated(
         folds=np.zeros((1, len(at)), int),
         is_simulated=model.is_simulated or cohort.is_simulated,
         site=cohort.site[at],
+        targets=cohort.targets[at],
     )
     predicted, shares = [cohort.class_names.index(row.predicted) for row in rows], [row.shares for row in rows]
     neighbours, weights, contributions = ([getattr(row.why, name) for row in rows] for name in BY_NEIGHBOUR)
     votes = Votes(predicted, shares, neighbours, 0, weights, contributions)
-    extras = None if fitted.threshold is None else Extras(fitted.threshold)
-    found = OutOfFold(design, [FoldResult(0, 0, list(range(len(at))), votes, extras=extras)], is_external=True)
+    found = OutOfFold(design, [FoldResult(0, 0, list(range(len(at))), votes, extras=fitted.extras)], is_external=True)
     study = Study(
         name=name,
         title=STUDIES[name][0],
@@ -101,8 +102,7 @@ def _validated(
         rows=len(at),
         class_names=cohort.class_names,
         role_columns=cohort.role_columns,
-        positive=fitted.positive or list(range(1, training.n_classes)),
+        outcome=fitted.outcome.for_validation(settings),
     )
-    outcome = outcome_of(study.lead, model.settings, training, study.positive)
-    outcome = replace(outcome, prevalence=settings.clinical.prevalence or outcome.prevalence)
-    return ValidatedStudy(study, found, summarise({(fitted.method, ALL): found}, {fitted.method: outcome}, {}), rows)
+    trials = Trials({(fitted.method, ALL): found}, {fitted.method: model.fitted(name)[0]}, training, {})
+    return ValidatedStudy(study, found, study.outcome.summarise(trials), rows)

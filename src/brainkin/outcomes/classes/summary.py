@@ -1,18 +1,18 @@
 """The content of summary.json: by study, and then by method."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from brainkin.evaluation import confounds, estimates, uncertainty
-from brainkin.evaluation.clinical import ClinicalFigures, Outcome, clinical_figures
-from brainkin.evaluation.confounds import Stratified
-from brainkin.evaluation.out_of_fold import OutOfFold, Performance
+from brainkin.evaluation.out_of_fold import ALL, OutOfFold, Votes
 from brainkin.evaluation.permutations import p_value
-from brainkin.evaluation.uncertainty import Difference, Estimate, Kind
+from brainkin.outcomes.classes import confounds, estimates, uncertainty
+from brainkin.outcomes.classes.clinical import ClinicalFigures, Question, clinical_figures
+from brainkin.outcomes.classes.confounds import Stratified
+from brainkin.outcomes.classes.estimates import Performance, performance
+from brainkin.outcomes.classes.uncertainty import Difference, Estimate, Kind
 
-ALL = "all"  # the subset that holds every feature
 RELIANCE_SHIFT = 1.3  # fitted on simulated cohorts
 
 
@@ -47,14 +47,13 @@ class MethodSummary(Comparison):
     importance: dict[str, Estimate] | None = None
 
 
-Summary = dict[str, dict[str, MethodSummary]]
 Results = dict[tuple[str, str], OutOfFold]  # by method and subset, with the headline method first
 
 
 def summarise(
-    found: Results, outcomes: dict[str, Outcome], null_scores: dict[str, list[float]], baseline: str | None = None
+    found: Results, questions: dict[str, Question], null_scores: dict[str, list[float]], baseline: str | None = None
 ) -> dict[str, MethodSummary]:
-    """One study's. `outcomes` and `null_scores` go by method."""
+    """One study's. `questions` and `null_scores` go by method."""
     summary: dict[str, MethodSummary] = {}
     for method, own in ((method, own) for (method, subset), own in found.items() if subset == ALL):
         null, is_lead = null_scores.get(method), not summary
@@ -63,13 +62,13 @@ def summarise(
             subsets={
                 subset: _compare(found, method, subset) for name, subset in found if name == method and subset != ALL
             },
-            clinical=clinical_figures(own, outcomes[method]),
+            clinical=clinical_figures(own, questions[method]),
             within_site=confounds.within_sites(own),
             leave_one_site_out=confounds.one_site_left_out(own),
             like_age=confounds.at_like_age(own),
-            p_value=p_value(own.balanced_accuracy, null) if null else None,
+            p_value=p_value(performance(own).balanced_accuracy, null) if null else None,
             null_scores=null or None,
-            inductive=own.inductive().performance() if is_lead else None,
+            inductive=performance(own.inductive()) if is_lead else None,
             added_value=_added_value(own, baseline, found[baseline, ALL]) if is_lead and baseline else None,
             importance=_importance(own) if is_lead else None,
         )
@@ -81,7 +80,7 @@ def _compare(found: Results, method: str, subset: str) -> Comparison:
     others = {key: other for key, other in found.items() if (key[0] == method) != (key[1] == subset)}
     gaps = {key: uncertainty.paired_difference(own, other) for key, other in others.items()}
     return Comparison(
-        **vars(own.performance()),
+        **vars(performance(own)),
         conditional_intervals=uncertainty.intervals(own),
         differences={name: gap for (name, _), gap in gaps.items() if name != method},
         subset_differences={pool: gap for (name, pool), gap in gaps.items() if name == method},
@@ -89,9 +88,9 @@ def _compare(found: Results, method: str, subset: str) -> Comparison:
 
 
 def _added_value(lead: OutOfFold, name: str, baseline: OutOfFold) -> AddedValue | None:
-    together = lead.with_baseline()
+    together = _with_baseline(lead)
     return (
-        AddedValue(name, together.performance(), uncertainty.paired_difference(together, baseline))
+        AddedValue(name, performance(together), uncertainty.paired_difference(together, baseline))
         if together.folds
         else None
     )
@@ -115,3 +114,12 @@ def _importance(found: OutOfFold) -> dict[str, Estimate] | None:
         ends = uncertainty.normal_interval(rise.value, np.append(rise.influence, shift), found, Kind.IMPORTANCE)
         ranged[name] = Estimate(rise.value, ends)
     return ranged or None
+
+
+def _with_baseline(found: OutOfFold) -> OutOfFold:
+    """As classified by the headline method and the covariates together."""
+    folds = []
+    for fold in found.folds:
+        if fold.extras and (shares := fold.extras.with_baseline):
+            folds.append(replace(fold, votes=Votes(np.argmax(shares, axis=1).tolist(), shares)))
+    return OutOfFold(found.design, folds)

@@ -8,18 +8,16 @@ from typing import Any
 
 import numpy as np
 
-from brainkin.evaluation.sureness import band_for
 from brainkin.features.measurements import Panel
 from brainkin.learning.screening import class_separation
 from brainkin.model.predictions import Predicted
-from brainkin.model.stored import FittedStudy, Model
+from brainkin.model.stored import Model
+from brainkin.outcomes.classes.outcome import FittedClasses
+from brainkin.outcomes.classes.sureness import band_for
 from brainkin.paths import slug
 from brainkin.progress import tracked
-from brainkin.report.brain_drawing import draw_likeness
 from brainkin.report.drawing import COLOURS, panels
 from brainkin.report.rendering import data_address, render
-from brainkin.results.own_files import OwnFiles
-from brainkin.results.predictions import call_cells
 from brainkin.studies.enrolment import STUDIES
 from brainkin.wording import listed, said
 
@@ -28,16 +26,7 @@ MOST_VALUES = 10
 FEWEST_IN_A_BAND = 5
 
 
-def pages_in(folder: Path) -> OwnFiles:
-    return OwnFiles.of_kind(folder, "html", "--pages")
-
-
 def write_pages(rows: list[Predicted], model: Model, folder: Path) -> None:
-    with pages_in(folder).replacing() as empty:
-        _write(rows, model, empty)
-
-
-def _write(rows: list[Predicted], model: Model, folder: Path) -> None:
     by_person: dict[str, list[Predicted]] = {}
     for row in rows:
         by_person.setdefault(row.id, []).append(row)
@@ -68,6 +57,7 @@ def _write(rows: list[Predicted], model: Model, folder: Path) -> None:
 
 def _result(row: Predicted, model: Model) -> dict[str, Any]:
     fitted = model.studies[row.study]
+    assert isinstance(fitted, FittedClasses)
     names = fitted.cross_validated.classes
     return {
         "title": STUDIES[row.study][0],
@@ -80,7 +70,7 @@ def _result(row: Predicted, model: Model) -> dict[str, Any]:
     }
 
 
-def _how_often_right(row: Predicted, fitted: FittedStudy) -> str:
+def _how_often_right(row: Predicted, fitted: FittedClasses) -> str:
     number, those = fitted.cross_validated.classes.index(row.predicted), f"predictions of {row.predicted}"
     calls, band = np.array(fitted.cross_validated.confusion)[:, number], band_for(fitted.bands, number, max(row.shares))
     if not fitted.bands and calls.any():
@@ -95,11 +85,12 @@ def _how_often_right(row: Predicted, fitted: FittedStudy) -> str:
     )
 
 
-def _call(row: Predicted, fitted: FittedStudy) -> str:
-    share, threshold, call = call_cells(row.shares, fitted.positive, fitted.threshold)
-    if not (call and fitted.positive):
+def _call(row: Predicted, fitted: FittedClasses) -> str:
+    cells = fitted.outcome.details(row.shares, row.why, fitted.extras)
+    share, threshold, call = cells["positive_share"], cells["threshold"], cells["call"]
+    if not call:
         return ""
-    names = listed([fitted.cross_validated.classes[number] for number in fitted.positive], "or")
+    names = listed([fitted.outcome.names[number] for number in fitted.outcome.positive], "or")
     point = fitted.clinical.at_threshold if fitted.clinical else None
     return said(
         f"As a test for {names}, the call is {call}: the share is {share:.3f}, and the threshold {threshold:.3f}.",
@@ -166,6 +157,8 @@ def _number(own: float, groups: dict[str, np.ndarray]) -> dict[str, Any]:
 
 
 def _map(row: Predicted, model: Model) -> dict[str, str]:
+    from brainkin.report.brain_drawing import draw_likeness  # Planning a run does without matplotlib.
+
     assert row.likeness is not None
     picture, (figure, (axes,)) = io.BytesIO(), panels(1, 1, 2.6)
     draw_likeness(axes, row.likeness, int(np.argmax(row.shares)), model.space)

@@ -4,10 +4,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from brainkin.evaluation.clinical import roc_curve
+from brainkin.outcomes.classes.clinical import roc_curve
 from brainkin.report import exhibit
+from brainkin.report.classes.found import Classified, chance, classes_of, is_permuted, operating_point
 from brainkin.report.drawing import BLUE, COLOURS, GREY, RED, draw_confusion, panels, short
-from brainkin.report.evidence import Evidence
 from brainkin.wording import said
 
 if TYPE_CHECKING:
@@ -21,11 +21,11 @@ MOST_CURVES, MOST_BARS = 5, 15
     lambda found: said(
         "Dots are results on people who had no part in training, with 95% intervals.",
         found.study.repeats > 1 and "Ticks are single repeats.",
-        found.is_permuted and "Grey bands hold 95% of the scores under shuffled classes, where that test was run.",
+        is_permuted(found) and "Grey bands hold 95% of the scores under shuffled classes, where that test was run.",
     ),
     part=exhibit.ANSWER,
 )
-def accuracy(found: Evidence) -> Figure:
+def accuracy(found: Classified) -> Figure:
     figure, (axes,) = panels(1, 1, 0.8 + 0.3 * len(found.summary))
     for row, figures in enumerate(found.summary.values()):
         if figures.null_scores:
@@ -35,7 +35,7 @@ def accuracy(found: Evidence) -> Figure:
         repeats = 100 * np.array(figures.balanced_accuracy_by_repeat)
         axes.plot(repeats, [row] * len(repeats), "|", color=BLUE)
         axes.plot(100 * figures.balanced_accuracy, row, "o", color=BLUE)
-    axes.axvline(100 * found.chance, color=GREY, linestyle=":", linewidth=1)
+    axes.axvline(100 * chance(found), color=GREY, linestyle=":", linewidth=1)
     axes.set_yticks(range(len(found.summary)), map(found.title, found.summary))
     axes.set(
         xlim=(0, 101),
@@ -49,15 +49,15 @@ def accuracy(found: Evidence) -> Figure:
     "ROC curve and calibration",
     lambda found: said(
         "The curve shows how many of the positive people are caught, and how many of the others are flagged.",
-        found.operating_point and "The dot is the headline method at the study's threshold.",
+        operating_point(found) and "The dot is the headline method at the study's threshold.",
         "Calibration shows whether a risk of 30% comes true 30% of the time, in up to five groups of people, with 95% "
         "intervals. Risks are the class shares, for classes as common as they were in training.",
     ),
     part=exhibit.ANSWER,
 )
-def roc(found: Evidence) -> Figure:
+def roc(found: Classified) -> Figure:
     figure, (curves, risks) = panels(2, 2, 3.7)
-    positive = found.study.positive
+    positive = classes_of(found).positive
     shown = [name for name in found.summary if name == found.lead or found.study.method(name).is_baseline]
     for at, method in enumerate(shown[:MOST_CURVES]):
         own, figures = found.out_of_fold(method), found.summary[method].clinical
@@ -102,7 +102,7 @@ def roc(found: Evidence) -> Figure:
     part=exhibit.ANSWER,
     is_folded=True,
 )
-def confusion(found: Evidence) -> Figure:
+def confusion(found: Classified) -> Figure:
     columns, height = (4, 2.1) if found.design.n_classes <= 4 else (2, 4.0)
     figure, grid = panels(len(found.summary), columns, height)
     for axes, (method, figures) in zip(grid, found.summary.items(), strict=True):
@@ -117,7 +117,7 @@ def confusion(found: Evidence) -> Figure:
     "intervals. Features that say the same thing can stand in for each other, and then each looks small.",
     part=exhibit.WHY,
 )
-def reliance(found: Evidence) -> Figure:
+def reliance(found: Classified) -> Figure:
     rises = list((found.summary[found.lead].importance or {}).items())[:MOST_BARS]
     figure, (axes,) = panels(1, 1, 0.7 + 0.22 * len(rises))
     for row, (_, rise) in enumerate(rises):

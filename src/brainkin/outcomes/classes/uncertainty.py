@@ -12,10 +12,11 @@ from statistics import NormalDist
 
 import numpy as np
 
-from brainkin.evaluation import estimates
-from brainkin.evaluation.estimates import Share
 from brainkin.evaluation.out_of_fold import OutOfFold
+from brainkin.learning import metrics
 from brainkin.learning.choices import NoChoice
+from brainkin.outcomes.classes import estimates
+from brainkin.outcomes.classes.estimates import Share
 
 Z = NormalDist().inv_cdf(0.975)
 # The errors, as a share of those at chance, for which each kind of figure has a factor.
@@ -149,6 +150,6 @@ def gap(ours: Share | None, theirs: Share | None, inflations: tuple[float, float
 def inflation(found: OutOfFold, kind: Kind) -> float:
     if found.is_external:
         return 1.0
-    errors = (1 - found.balanced_accuracy) / (1 - 1 / found.design.n_classes)
+    errors = (1 - metrics.balanced_accuracy(estimates.confusion_of(found))) / (1 - 1 / found.design.n_classes)
     is_untuned = any(isinstance(fold.choice, NoChoice) for fold in found.folds)
     return float(np.interp(errors, ERRORS, np.multiply(kind.value, UNTUNED if is_untuned else 1)))

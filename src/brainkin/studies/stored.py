@@ -7,13 +7,12 @@ from typing import TYPE_CHECKING, Any
 
 from brainkin import paths
 from brainkin.evaluation.design import BY_SITE, Design
-from brainkin.evaluation.out_of_fold import FoldResult, OutOfFold
-from brainkin.evaluation.summary import ALL, Summary
+from brainkin.evaluation.out_of_fold import ALL, FoldResult, OutOfFold
 from brainkin.features.registry import feature_sets
-from brainkin.files import read_json, read_record
+from brainkin.files import as_record, read_json, read_record
 from brainkin.methods.classifier import Experiment
 from brainkin.mri.preparation.records import ScanIndex
-from brainkin.results.plan import Plan, Roster
+from brainkin.studies.plan import Plan, Roster
 
 if TYPE_CHECKING:
     from brainkin.mri.preparation.cache import PreparedScans
@@ -63,8 +62,9 @@ class Stored:
         return read_json(last)[-1]["choice"]
 
     def _folds(self, study: str, method: str, subset: str) -> list[FoldResult]:
-        choice_type = self.plan.studies[study].method(method).build(self.plan.settings).choice_type
-        kind = list[FoldResult[choice_type]]  # type: ignore[valid-type]
+        record = self.plan.studies[study]
+        choice_type = record.method(method).build(self.plan.settings).choice_type
+        kind = list[FoldResult[choice_type, record.outcome.extras_type]]  # type: ignore[valid-type,name-defined]
         return [
             fold for path in self.files[paths.folds_name(study, method, subset)] for fold in read_record(path, kind)
         ]
@@ -72,6 +72,7 @@ class Stored:
     def null_scores(self, study: str, method: str) -> list[float]:
         return [score for path in self.files[paths.nulls_name(study, method)] for score in read_json(path)]
 
-    @cached_property
-    def summary(self) -> Summary:
-        return read_record(self.files["summary"], Summary)
+    def summary(self, study: str) -> dict[str, Any]:
+        """By method."""
+        kind, found = self.plan.studies[study].outcome.summary_type, read_json(self.files["summary"])[study]
+        return {method: as_record(figures, kind) for method, figures in found.items()}

@@ -1,0 +1,1 @@
+"""What a study predicts. Everything that depends on that asks an `Outcome`."""
