@@ -54,11 +54,11 @@ def cpu_seconds(work: Callable[[], Any]) -> tuple[float, Any]:
     return so_far() - start, result
 
 
-def run_timed(log: Path, *command: Any, **options: Any) -> dict[str, float]:
+def run_timed(log: Path, *command: Any) -> dict[str, float]:
     """The wall and CPU seconds of a command with all its processes, and the most MB that they held together."""
     before, start, peak = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter(), 0
     log.parent.mkdir(parents=True, exist_ok=True)
-    with log.open("a") as file, psutil.Popen(list(map(str, command)), stdout=file, stderr=file, **options) as process:
+    with log.open("a") as file, psutil.Popen(list(map(str, command)), stdout=file, stderr=file) as process:
         while process.poll() is None:
             with suppress(psutil.NoSuchProcess):
                 peak = max(peak, sum(own.memory_info().rss for own in [process, *process.children(recursive=True)]))
