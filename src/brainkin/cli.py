@@ -181,6 +181,7 @@ def validate(
     """Test a finished study's model on another cohort: a table, or a config with its own joins and codings."""
     from brainkin.model.stored import Model
     from brainkin.validation.report import check_folder, write_validation
+    from brainkin.validation.scoring import validate
 
     check_folder(out)
     found = validate(Model.load(results), cohort, cores, segment_command, are_different=different_people)
