@@ -2,7 +2,7 @@ usage:
   mandatory-flags:
     desc: Install brainkin first, with `pip install .`. Without `--configfile`, the workflow runs its simulated demo.
   software-stack-deployment:
-    conda: false
+    conda: true
     apptainer: false
     apptainer+conda: false
   report: true

@@ -12,13 +12,13 @@ NOTE = "This page is made from the source by `make reference`."
 
 
 def command_line() -> str:
-    root, parts = (
-        click.Context(main, info_name="brainkin", terminal_width=110, **main.context_settings),
-        ["# Commands", NOTE],
-    )
+    lines = ["# Commands", "", f"{NOTE} `brainkin COMMAND --help` explains each option.", ""]
+    lines += ["| Command | Purpose | Options |", "|---|---|---|"]
     for name, command in main.commands.items():
-        parts += [f"## {name}", f"```text\n{command.get_help(click.Context(command, root, name))}\n```"]
-    return "\n\n".join(parts) + "\n"
+        usage = " ".join([name, *command.collect_usage_pieces(click.Context(command))[1:]])
+        options = ", ".join(f"`{own.opts[0]}`" for own in command.params if isinstance(own, click.Option))
+        lines.append(f"| `{usage}` | {command.help} | {options} |")
+    return "\n".join(lines) + "\n"
 
 
 def python_api() -> str:

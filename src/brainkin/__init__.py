@@ -1,3 +1,3 @@
 """Nearest-neighbour studies of ageing, MCI and Alzheimer's disease. For research, not diagnosis."""
 
-__version__ = "0.4.0"
+__version__ = "0.5.0"
