@@ -19,5 +19,3 @@ def _compiled(function: Callable[..., Any], *, fastmath: bool) -> Any:
 exact = partial(_compiled, fastmath=False)
 # Relaxed arithmetic lets loops over finite image values use vector instructions.
 vectorised = partial(_compiled, fastmath=True)
-# For the small parts of such a loop, which a call would keep from using them.
-inlined = numba.njit(error_model="numpy", fastmath=True, forceinline=True)

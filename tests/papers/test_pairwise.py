@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from scipy.linalg import fractional_matrix_power
 from sklearn.neighbors import KNeighborsClassifier
 
-from brainkin.learning.vote import vote
+from brainkin.learning.neighbours import vote
 from brainkin.papers.mri import selection
 from brainkin.papers.mri.diffusion import local_scaling, self_smooth
 from brainkin.papers.mri.leave_one_out import Table

@@ -16,8 +16,12 @@ from brainkin.learning.data import Features, Prediction, Training, inverse_class
 from brainkin.learning.discriminant import Scatter
 from brainkin.learning.explanation import NAMED, by_votes
 from brainkin.learning.folds import validation_splits
-from brainkin.learning.neighbours import Neighbourhood
-from brainkin.learning.sampling import Sample, nearest_real_rows, resample
+from brainkin.learning.neighbours import (
+    Neighbourhood,
+    Sample,
+    nearest_real_rows,
+)
+from brainkin.learning.sampling import resample
 from brainkin.learning.scaling import median_imputer, normal_scores, z_scores
 
 SCALINGS = {"z-scores": z_scores, "normal scores": normal_scores}

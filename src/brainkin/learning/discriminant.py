@@ -1,15 +1,20 @@
-"""A learned metric, and an order of features, from class means and pooled covariance. Classes count equally."""
+"""What parts the classes: each column on its own, or a learned metric and an order of features."""
 
 from dataclasses import dataclass
 
 import numpy as np
+
+from brainkin.learning.data import Features, Training
 
 RIDGE = 1e-3
 
 
 @dataclass(frozen=True)
 class Scatter:
-    """The covariance within classes is FᵀF + diag(own). It is not kept whole: a proteome's takes a gigabyte."""
+    """Class means, which count equally, and the covariance within classes, which is FᵀF + diag(own).
+
+    It is not kept whole: a proteome's takes a gigabyte.
+    """
 
     means: np.ndarray  # class × column, about their own mean
     factor: np.ndarray  # F, with as many rows as the points have rows or columns, whichever is fewer
@@ -63,3 +68,17 @@ class Scatter:
 
 def _thin(factor: np.ndarray) -> np.ndarray:
     return np.asarray(np.linalg.qr(factor, "r")) if len(factor) > factor.shape[1] else factor
+
+
+def class_separation(values: np.ndarray, training: Training) -> np.ndarray:
+    """The share of each column's variance that lies between the classes. Missing values count as its mean."""
+    is_known, members = np.isfinite(values), np.eye(training.n_classes)[training.classes]
+    centred = np.where(is_known, values - np.nansum(values, axis=0) / np.maximum(is_known.sum(axis=0), 1), 0)
+    between = ((members.T @ centred) ** 2 / np.maximum(members.sum(axis=0), 1)[:, None]).sum(axis=0)
+    return between / np.maximum((centred**2).sum(axis=0), 1e-300)
+
+
+def strongest_features(features: Features, training: Training, count: int) -> list[int]:
+    """In their own order."""
+    by_column = features.feature_of_column[np.argsort(-class_separation(features.values, training), kind="stable")]
+    return sorted(list(dict.fromkeys(by_column.tolist()))[:count])

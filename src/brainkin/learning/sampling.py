@@ -1,21 +1,12 @@
 """Even out the classes of the training rows."""
 
-from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
 
-from brainkin.learning import brute_force
+from brainkin.learning.neighbours import SYNTHETIC, Sample, by_brute_force, suits_brute_force
 
 SMOTE_NEIGHBOURS = 7
-SYNTHETIC = -1
-
-
-@dataclass(frozen=True)
-class Sample:
-    points: np.ndarray
-    classes: np.ndarray
-    origins: np.ndarray  # the row that each point is, or SYNTHETIC
 
 
 @lru_cache(maxsize=256)
@@ -29,10 +20,10 @@ def synthetic_points(own: np.ndarray, neighbours: int, count: int, seed: int) ->
     """SMOTE on one class. The samples are imbalanced-learn's, as a test holds, in a small part of its time."""
     links, steps = _draws(seed, len(own) * neighbours, count)
     rows, ranks = np.divmod(links, neighbours)
-    if not brute_force.is_quicker(len(own), neighbours + 1):
+    if not suits_brute_force(len(own), neighbours + 1):
         nearest = _scikit_learns_neighbours(own, np.arange(len(own)), neighbours + 1)
     else:
-        _, nearest, is_tied = brute_force.nearest(own, own, neighbours + 1)
+        _, nearest, is_tied = by_brute_force(own, own, neighbours + 1)
         if len(unsure := rows[is_tied[rows, ranks] | is_tied[rows, ranks + 1]]):
             nearest[unsure] = _scikit_learns_neighbours(own, unsure, neighbours + 1)
     return own[rows] + steps * (own[nearest[rows, ranks + 1]] - own[rows])
@@ -72,14 +63,3 @@ def resample(name: str, points: np.ndarray, classes: np.ndarray, seed: int) -> S
 
         points, classes = BorderlineSMOTE(k_neighbors=neighbours, random_state=seed).fit_resample(points, classes)
     return Sample(points, classes, np.append(origins, np.full(len(classes) - len(origins), SYNTHETIC)))
-
-
-def nearest_real_rows(sample: Sample) -> np.ndarray:
-    """For each point, its own row; or, if it is synthetic, the nearest real row of its class."""
-    from scipy.spatial import cKDTree
-
-    rows, is_real = sample.origins.copy(), sample.origins != SYNTHETIC
-    for number in np.unique(sample.classes[~is_real]):
-        real, made = (np.flatnonzero(kind & (sample.classes == number)) for kind in (is_real, ~is_real))
-        rows[made] = rows[real[cKDTree(sample.points[real]).query(sample.points[made])[1]]]
-    return rows

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 import numpy as np
+import scipy
 
 Transform = Callable[[np.ndarray], np.ndarray]
 
@@ -28,14 +29,8 @@ def standardised(train: np.ndarray) -> Transform:
 
 def normal_scores(train: np.ndarray) -> Transform:
     """Ranks, spread like a normal sample. They tame skew and outliers."""
-    from scipy.special import ndtri  # Planning a run imports this module, and does without SciPy.
-
     in_order = np.sort(np.ascontiguousarray(train.T))
-    is_first = np.diff(in_order, prepend=-np.inf) > 0
-    # Tied values share the mean of their ranks.
-    below = np.maximum.accumulate(np.arange(len(train)) * is_first, axis=1)
-    above = np.maximum.accumulate(np.arange(len(train)) * np.roll(is_first, -1, axis=1)[:, ::-1], axis=1)[:, ::-1]
-    scores = ndtri(np.arange(2 * len(train) + 1) / 2 / len(train))[below + len(train) - above]
+    scores = scipy.special.ndtri((scipy.stats.rankdata(in_order, axis=1) - 0.5) / len(train))
 
     def ranked(rows: np.ndarray) -> np.ndarray:
         return np.column_stack([np.interp(*column) for column in zip(rows.T, in_order, scores, strict=True)])

@@ -10,8 +10,8 @@ from brainkin.features.measurements import Measurements
 from brainkin.features.panel import Panel
 from brainkin.learning import scaling
 from brainkin.learning.data import Training
+from brainkin.learning.discriminant import strongest_features
 from brainkin.learning.folds import VALIDATION_FOLDS, assign_folds
-from brainkin.learning.screening import strongest_features
 
 MOST_SCRAMBLED, MOST_DRAWS, SCRAMBLED_ROWS = 30, 8, 1_000
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from brainkin.evaluation.sureness import band_for
 from brainkin.features.panel import Panel
-from brainkin.learning.screening import class_separation
+from brainkin.learning.discriminant import class_separation
 from brainkin.model.predictions import Predicted
 from brainkin.model.stored import FittedStudy, Model
 from brainkin.paths import slug

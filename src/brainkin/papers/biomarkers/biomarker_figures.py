@@ -176,8 +176,7 @@ def _label(axes: Axes, plane: Plane, title: str) -> None:
 def _regions(axes: Axes, found: Findings, plane: Plane, ends: list[np.ndarray], k: int, title: str) -> None:
     from matplotlib.colors import LinearSegmentedColormap
 
-    from brainkin.learning.neighbours import Neighbourhood
-    from brainkin.learning.sampling import Sample
+    from brainkin.learning.neighbours import Neighbourhood, Sample
 
     rows = np.concatenate(ends)
     x, y = _mesh(plane)

@@ -7,12 +7,15 @@ import numpy as np
 
 from brainkin.learning import metrics
 from brainkin.learning.data import Features, Prediction, Training
+from brainkin.learning.discriminant import strongest_features
 from brainkin.learning.explanation import NAMED
 from brainkin.learning.folds import validation_splits
-from brainkin.learning.neighbours import Neighbourhood
-from brainkin.learning.sampling import Sample, resample
+from brainkin.learning.neighbours import (
+    Neighbourhood,
+    Sample,
+)
+from brainkin.learning.sampling import resample
 from brainkin.learning.scaling import Transform
-from brainkin.learning.screening import strongest_features
 from brainkin.papers import search
 from brainkin.papers.search import Scoreboard, Subset
 

@@ -53,7 +53,7 @@ class KnnVote:
 
     def predict(self, nearness: np.ndarray, distances: np.ndarray) -> Prediction:
         """Both are (new row, training row). Equal nearness is ordered by distance, never by position."""
-        from brainkin.learning.vote import predict_by_vote
+        from brainkin.learning.neighbours import predict_by_vote
 
         ranked = np.lexsort((distances, -nearness))
         return predict_by_vote(ranked, self.classes, self.class_weights[self.classes[ranked]], self.k, self.n_classes)
