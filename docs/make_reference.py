@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from brainkin import api
+from brainkin.api.base import Estimator
 from brainkin.cli import main
 
 NOTE = "This page is made from the source by `make reference`."
@@ -22,19 +23,27 @@ def command_line() -> str:
 
 
 def python_api() -> str:
-    parts = ["# Python reference", f"{NOTE} [The guide](api.md) has examples."]
+    parts = ["# Python reference", NOTE, "## Every classifier", _members(Estimator)]
     for name in api.__all__:
-        parts += [f"## {name}", *_described(name, found := getattr(api, name))]
-        for member, own in inspect.getmembers(found) if inspect.isclass(found) else ():
-            function = own.fget if isinstance(own, property) else own
-            if member[0] != "_" and getattr(function, "__module__", "").startswith("brainkin") and function.__doc__:
-                call = "" if isinstance(own, property) else _signature(function)
-                parts.append(f"- `{member}{call}`: {' '.join(function.__doc__.split())}")
-    return "\n\n".join(parts) + "\n"
+        found = getattr(api, name)
+        parts += [f"## {name}", *_described(name, found), _members(found)]
+    return "\n\n".join(filter(None, parts)) + "\n"
+
+
+def _members(found: object) -> str:
+    """Those that it does not inherit."""
+    lines = []
+    for member, own in vars(found).items():
+        function = own.fget if isinstance(own, property) else own
+        if member[0] != "_" and getattr(function, "__module__", "").startswith("brainkin") and function.__doc__:
+            call = "" if isinstance(own, property) else _signature(function)
+            lines.append(f"- `{member}{call}`: {' '.join(function.__doc__.split())}")
+    return "\n".join(lines)
 
 
 def _described(name: str, found: object) -> list[str]:
-    summary, _, rest = inspect.getdoc(found).partition("\n\n")
+    """The guide has the examples."""
+    summary, _, rest = inspect.getdoc(found).partition("\n\nExamples")[0].partition("\n\n")
     is_made_by_users = name.endswith("Classifier") or inspect.isfunction(found)
     return [f"`{name}{_signature(found)}`"] * is_made_by_users + [summary] + [f"```text\n{rest}\n```"] * bool(rest)
 

@@ -55,6 +55,8 @@ def test_compare_scans(small_cohort):
     apart, same = (compare_scans(first, other, align="centre", voxel_size=3) for other in (second, first))
     assert min(apart.measures["diffusion_left_hippocampus"]) > 100 * max(same.measures["diffusion_left_hippocampus"])
     assert same.measures["registered_dice_right_putamen"] == pytest.approx((1, 1), abs=0.01)
+    assert tuple(apart.table.loc["diffusion_left_hippocampus"]) == apart.measures["diffusion_left_hippocampus"]
+    assert len(repr(apart)) < 100
 
 
 def test_auto_keeps_a_data_frames_names_and_its_neighbours_add_up_to_its_score():
@@ -71,7 +73,9 @@ def test_auto_keeps_a_data_frames_names_and_its_neighbours_add_up_to_its_score()
     assert (tallies <= model.predict_proba(X[1::2]) + 1e-9).all(axis=None)
 
 
-@pytest.mark.parametrize("biomarkers", [{}, {"score": np.arange(12) % 2 * 5 + np.arange(12) / 10}])
+@pytest.mark.parametrize(
+    "biomarkers", [{}, {"score": np.arange(12) % 2 * 5 + np.arange(12) / 10}, {"score": ["low risk", "high risk"] * 6}]
+)
 def test_auto_for_scans(small_cohort, tmp_path, biomarkers):
     X = pd.DataFrame({"t1w": [small_cohort / f"scan{at}.nii.gz" for at in range(12)], **biomarkers})
     model = AutoMRIClassifier(align="centre", voxel_size=3, store=tmp_path).fit(X[:10], ["a", "b"] * 5)

@@ -8,10 +8,10 @@ import nibabel as nib
 import numpy as np
 import pandas as pd
 from joblib import effective_n_jobs
-from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from brainkin.api.base import Estimator, Seed, numbered_panel
+from brainkin.api.base import Estimator, Seed
+from brainkin.api.frames import Encoding
 from brainkin.config.settings import Mri
 from brainkin.features import maps
 from brainkin.features.brain_maps import BrainMaps
@@ -28,8 +28,6 @@ from brainkin.mri.sources import Source
 
 class AutoClassifier(Estimator):
     """The default for biomarkers: a committee of neighbour classifiers, chosen on ten inner splits.
-
-    Missing values take the training median.
 
     Parameters
     ----------
@@ -51,11 +49,6 @@ class AutoClassifier(Estimator):
     def __init__(self, *, select: bool = True, random_state: Seed = 0) -> None:
         self.select, self.random_state = select, random_state
 
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = True
-        return tags
-
     def _classifier(self) -> TunedNeighbours:
         return TunedNeighbours(self._seed)
 
@@ -63,16 +56,15 @@ class AutoClassifier(Estimator):
 class AutoMRIClassifier(Estimator):
     """The default for scans: whole-brain grading, which needs no labels.
 
-    X is a list of the paths of T1 scans; or a table whose first column holds those, and whose other columns are
-    biomarkers, which makes it the fused `auto`. Faults in the files raise `brainkin.errors.InputError`.
+    X's first column holds paths of T1 scans. Any others are biomarkers, which make it the fused `auto`.
 
     Parameters
     ----------
     align : {"affine", "centre", "none"}
     voxel_size : float
-        Both are as in a config's `mri` section.
+        Both as in a config's `mri` section.
     store : path, optional
-        A folder that keeps the prepared scans and their maps, so that cross-validation makes them only once.
+        Keeps prepared scans and maps, so that cross-validation makes them once.
     n_jobs : int
     random_state : int, RandomState or None
 
@@ -102,15 +94,21 @@ class AutoMRIClassifier(Estimator):
         return template_image(self._maps.space).nifti(is_mni=self._mri.uses_mni)
 
     def likeness(self, X: Any) -> list[nib.Nifti1Image]:
-        """For each scan, an image with a volume for each class, which says how much each place speaks for it."""
+        """For each scan, an image of how much each place speaks for each class."""
         check_is_fitted(self)
         grading, classifier = getattr(self._choice, "grading", self._choice), GradedBrains(self._seed)
         found = (own for _, fold in self._folds(X) for own in classifier.likeness(grading, fold))
         return [likeness_image(own, self._maps.space).nifti(is_mni=self._mri.uses_mni) for own in found]
 
+    def _encoding_of(self, X: Any) -> Encoding | None:
+        biomarkers = pd.DataFrame(_as_table(X)).iloc[:, 1:]
+        return Encoding.of(biomarkers) if biomarkers.shape[1] else None
+
     def _validated(self, X: Any, **options: Any) -> Any:
-        table = X if isinstance(X, pd.DataFrame) else np.array(X, object).reshape(len(X), -1)
-        return validate_data(self, table, dtype=object, ensure_all_finite=False, **options)
+        return validate_data(self, _as_table(X), dtype=object, ensure_all_finite=False, **options)
+
+    def _encoded(self, X: np.ndarray, known: np.ndarray | None) -> np.ndarray:
+        return np.hstack([X[:, :1], super()._encoded(X[:, 1:], None if known is None else known[:, 1:])])
 
     def _classifier(self) -> GradedBrains | GradedNeighbours:
         return (GradedNeighbours if self.n_features_in_ > 1 else GradedBrains)(self._seed)
@@ -127,7 +125,7 @@ class AutoMRIClassifier(Estimator):
         ]
 
     def _biomarkers(self, rows: np.ndarray) -> list[Measurements]:
-        return [numbered_panel(rows[:, 1:].astype(float))] if self.n_features_in_ > 1 else []
+        return [self._panel(rows[:, 1:].astype(float))] if self.n_features_in_ > 1 else []
 
     def _maps_of(self, rows: np.ndarray, space: Space | None) -> BrainMaps:
         sources, cores = [Source(str(path), Path(path)) for path in rows[:, 0]], effective_n_jobs(self.n_jobs)
@@ -136,3 +134,7 @@ class AutoMRIClassifier(Estimator):
             cache = ScanCache(self._mri.preparation, folder / "scans", keeps_brains=True)
             prepared = PreparedScans(cache, cache.add_all(sources, cores=cores))
             return maps.gather(prepared, space or space_of(prepared), folder, cores)
+
+
+def _as_table(X: Any) -> pd.DataFrame | np.ndarray:
+    return X if isinstance(X, pd.DataFrame) else np.array(X, object).reshape(len(X), -1)

@@ -6,13 +6,14 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils import check_random_state, gen_batches
+from sklearn.utils import Tags, check_random_state, gen_batches
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from brainkin.api.frames import Encoding, has_text
 from brainkin.features.measurements import Measurements
 from brainkin.features.panel import Panel
-from brainkin.learning.data import Prediction, Training
+from brainkin.learning.data import Features, Prediction, Training
 from brainkin.learning.explanation import leads
 from brainkin.methods.classifier import Classifier, Experiment
 from brainkin.methods.fold import Fold
@@ -21,16 +22,22 @@ type Seed = int | np.random.RandomState | None
 
 
 class Estimator(ClassifierMixin, BaseEstimator):
-    """A feature's name is its position."""
+    """X is an array, or a DataFrame, whose columns may also be text, categorical or boolean. Values may be missing."""
 
     select: bool
     # New rows are measured this many at a time, which bounds the memory of pairwise features.
     _batch = 100_000
 
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        return tags
+
     def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
-        """Select and tune. Rows with the same value in `groups` are one person's, and are left out together."""
-        self._names = _row_names(X)
+        """Rows of one group are one person's, and are left out together in tuning."""
+        self._names, self._encoding = _row_names(X), self._encoding_of(X)
         X, y = self._validated(X, y=y, ensure_min_samples=2)
+        X = self._encoded(X, None)
         check_classification_targets(y)
         self.classes_, classes = np.unique(y, return_inverse=True)
         people = np.arange(len(y)) if groups is None else np.unique(groups, return_inverse=True)[1]
@@ -53,10 +60,9 @@ class Estimator(ClassifierMixin, BaseEstimator):
         return self._predicted(X).neighbours
 
     def explain(self, X: Any) -> pd.DataFrame:
-        """Each row's ten neighbours. Rows go by a DataFrame's index.
+        """A DataFrame of each row's ten neighbours, named by the index.
 
-        The neighbours' contributions and the row's remainder sum to its score, which is the predicted class's share
-        less the mean of the others.
+        Their contributions and the remainder sum to the score: the predicted class's share less the others' mean.
         """
         found, names = self._predicted(X), _row_names(X)
         assert found.weights and found.contributions
@@ -83,14 +89,26 @@ class Estimator(ClassifierMixin, BaseEstimator):
 
     def _folds(self, X: Any) -> Iterator[tuple[Experiment, Fold]]:
         check_is_fitted(self)
-        X, n = self._validated(X, reset=False), len(self._train)
+        X, n = self._encoded(self._validated(X, reset=False), self._train), len(self._train)
         for batch in gen_batches(len(X), self._batch):
             experiment = Experiment(self._fitted, self._measure_with(X[batch]))
             yield experiment, experiment.fold(np.arange(n), self._training, n + np.arange(len(X[batch])))
 
+    def _encoding_of(self, X: Any) -> Encoding | None:
+        return Encoding.of(X) if has_text(X) else None
+
     def _validated(self, X: Any, **options: Any) -> Any:
-        finite = "allow-nan" if self.__sklearn_tags__().input_tags.allow_nan else True
-        return validate_data(self, X, dtype=float, ensure_all_finite=finite, **options)
+        if self._encoding:
+            return validate_data(self, X, dtype=object, ensure_all_finite=False, **options)
+        return validate_data(self, X, dtype=float, ensure_all_finite="allow-nan", **options)
+
+    def _encoded(self, X: np.ndarray, known: np.ndarray | None) -> np.ndarray:
+        return self._encoding.numbers(X, known) if self._encoding else X
+
+    def _panel(self, values: np.ndarray) -> Panel:
+        """A feature's name is its position."""
+        features = Features(values, self._encoding.feature_of_column) if self._encoding else Features.plain(values)
+        return Panel(np.arange(len(values)), numbered(features.count), features, [""] * values.shape[1])
 
     def _classifier(self) -> Classifier:
         raise NotImplementedError
@@ -100,11 +118,7 @@ class Estimator(ClassifierMixin, BaseEstimator):
 
     def _measure_with(self, new: np.ndarray) -> list[Measurements]:
         """The training rows, followed by these."""
-        return [numbered_panel(np.vstack([self._train, new]))]
-
-
-def numbered_panel(values: np.ndarray) -> Panel:
-    return Panel.of_numbers(np.arange(len(values)), numbered(values.shape[1]), values)
+        return [self._panel(np.vstack([self._train, new]))]
 
 
 def numbered(count: int) -> list[str]:

@@ -9,6 +9,7 @@ from brainkin.api.base import Estimator, Seed, numbered
 from brainkin.config.settings import Sampling
 from brainkin.features.measurements import Measurements
 from brainkin.features.pairwise import Pairwise
+from brainkin.learning.scaling import median_imputer
 from brainkin.papers.biomarkers.methods import SampledKnn
 from brainkin.papers.mri.classifiers import STEPS, Sso
 
@@ -25,19 +26,18 @@ class _Selecting(Estimator):
 
 
 class SSOClassifier(_Selecting):
-    """Nearest neighbours after the self-smoothing operator. New rows are appended and diffused one at a time.
+    """Nearest neighbours after the self-smoothing operator. New rows are diffused one at a time.
 
     Parameters
     ----------
     k : int
-        The number of neighbours.
     p : float, optional
-        The diffusion step. By default it is chosen from 0 to 2 by leave-one-out.
+        The diffusion step. By default, the best from 0 to 2.
     select : bool
         Whether to choose features by plus-2-take-away-1.
     divergences : array of shape (features, N, N), optional
-        With this, such as the `values` in divergences.npz, X has one column, which holds each row's position in it.
-        Without it, each column of X is a feature, and rows differ by its absolute difference.
+        Such as the `values` in divergences.npz. X is then one column of positions in it.
+        By default, rows differ by each column's absolute difference.
 
     Attributes
     ----------
@@ -71,7 +71,9 @@ class SSOClassifier(_Selecting):
 
     def _pairwise(self, X: np.ndarray) -> Pairwise:
         if self.divergences is None:
-            return Pairwise(np.arange(len(X)), numbered(X.shape[1]), np.abs(X.T[:, :, None] - X.T[:, None, :]))
+            panel = self._panel(median_imputer(self._train)(X))
+            distances = [panel.distances(at, panel.ids) for at in range(len(panel.names))]
+            return Pairwise(panel.ids, panel.names, np.array(distances))
         values = np.asarray(self.divergences, float)
         if X.shape[1] != 1 or not np.isin(X, np.arange(values.shape[1])).all():
             raise ValueError("with `divergences`, X must be one column of positions in it")
@@ -79,14 +81,14 @@ class SSOClassifier(_Selecting):
 
 
 class SmoteKnnClassifier(_Selecting):
-    """Decimal scaling, SMOTE and nearest neighbours, with the subset and k chosen on ten inner 80/20 splits.
+    """Decimal scaling, SMOTE and nearest neighbours, tuned on ten inner splits of the complete rows.
 
     Parameters
     ----------
     k : int, optional
-        The number of neighbours. By default it is the best odd number below the root of the number of rows.
+        By default, the best odd number below the root of the number of rows.
     select : bool
-        Whether to search subsets: all of them for up to ten features, and by forward selection beyond.
+        Whether to search subsets: exhaustively up to ten features, then by forward selection.
     sampling : {"smote", "borderline_smote", "undersample", "none"}
     weighted_votes : bool
         Whether nearer neighbours count for more.
@@ -125,3 +127,10 @@ class SmoteKnnClassifier(_Selecting):
         if (self.k is not None and self.k < 1) or self.sampling not in get_args(Sampling):
             raise ValueError(f"k must be at least 1, and sampling one of {', '.join(get_args(Sampling))}")
         return SampledKnn(self.sampling, bool(self.weighted_votes), self._seed, self.k and int(self.k))
+
+    def _measure_with(self, new: np.ndarray) -> list[Measurements]:
+        """As in the paper, only complete rows train it. But every new row must get a class."""
+        is_complete = ~np.isnan(self._train).any(axis=1)
+        if len(lacking := np.setdiff1d(self._training.classes, self._training.classes[is_complete])):
+            raise ValueError(f"every row of class {self.classes_[lacking[0]]} has a missing value")
+        return super()._measure_with(median_imputer(self._train)(new))

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
 from brainkin.config.settings import Mri
 from brainkin.mri.images.prepared import PreparedScan
@@ -19,9 +20,19 @@ from brainkin.schemes import MEASURES, Scheme
 
 @dataclass(frozen=True)
 class ScanComparison:
+    """Holds `measures` by name, the two displacement `fields` in mm, and their `affine`."""
+
     measures: dict[str, tuple[float, float]]  # by name, such as diffusion_left_hippocampus: in each scan's own mask
     fields: Fields  # each (3, x, y, z) in mm: from the first scan to the second, and back
     affine: np.ndarray  # from the fields' voxels to aligned millimetres
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """The measures, in each scan's own mask."""
+        return pd.DataFrame.from_dict(self.measures, orient="index", columns=["first", "second"]).rename_axis("measure")
+
+    def __repr__(self) -> str:
+        return f"<ScanComparison: {len(self.measures)} measures, and fields of shape {self.fields[0].shape}>"
 
 
 def compare_scans(
@@ -34,10 +45,7 @@ def compare_scans(
     voxel_size: float = 1.0,
     engine: str = "native",
 ) -> ScanComparison:
-    """Prepare, register and measure two scans, each given as the paths of its T1 image and its labels.
-
-    The options are those of a config's `mri` section. Faults in the files raise `brainkin.errors.InputError`.
-    """
+    """Prepare, register and measure two scans, each a T1 image's path and its labels'. Options are as in `mri`."""
     options = {"label_scheme": label_scheme, "structures": structures, "align": align, "voxel_size": voxel_size}
     mri = Mri.model_validate(options | {"registration": {"engine": engine}})
     a, b = _prepared(*first, mri), _prepared(*second, mri)

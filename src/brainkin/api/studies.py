@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 
 from brainkin.errors import InputError
-from brainkin.files import read_json, write_text
+from brainkin.files import digest, read_json, write_text
 from brainkin.model import stored
 from brainkin.model.classifying import classify
 from brainkin.model.new_people import read_new_people
@@ -18,6 +18,7 @@ from brainkin.model.validation import validate
 from brainkin.paths import Layout
 from brainkin.pipeline.launch import launch
 
+SCAN_COLUMNS = ("t1w", "labels", "mask")
 # These stay text, so that the id 0012 keeps its zeros and a class called NA is not missing.
 TEXT_COLUMNS = (
     "participant_id",
@@ -35,9 +36,12 @@ TEXT_COLUMNS = (
 
 @dataclass(frozen=True)
 class Results:
-    """A results folder, of a study or of a validation."""
+    """A results folder. Tables are DataFrames."""
 
     folder: Path
+
+    def __repr__(self) -> str:
+        return f"<Results in {self.folder}>"
 
     @property
     def raw_summary(self) -> dict[str, Any]:
@@ -62,7 +66,7 @@ class Results:
         return _read(Layout(self.folder).excluded)
 
     def predictions(self, study: str | None = None) -> pd.DataFrame:
-        """Every held-out prediction of one study, by default the first."""
+        """Held-out predictions, by default of the first study."""
         study = study or next(iter(self.raw_summary))
         if (of_validation := self.folder / "predictions.tsv").exists() and not Layout(self.folder).predictions(
             study
@@ -81,10 +85,14 @@ class Model:
 
     _model: stored.Model
 
+    def __repr__(self) -> str:
+        methods = ", ".join(f"{study} by {fitted.method}" for study, fitted in self._model.studies.items())
+        return f"<Model: {methods}>"
+
     def predict(
         self, people: pd.DataFrame | str | Path, *, cores: int = 1, different_people: bool = False
     ) -> pd.DataFrame:
-        """What `brainkin predict` writes. Paths of scans in a DataFrame must be absolute."""
+        """What `brainkin predict` writes, sorted by id."""
         with tempfile.TemporaryDirectory() as scratch:
             found = read_new_people(self._model, _as_file(people, scratch), None, are_different=different_people)
             header, rows = as_table(classify(self._model, found, cores), self._model)
@@ -100,32 +108,55 @@ class Model:
 
 
 def run_study(config: dict[str, Any] | str | Path, out: str | Path = "results", *, cores: int = 2) -> Results:
-    """Run a config file, or the same as a dictionary whose paths start at the working directory."""
+    """Run a config file, or a dictionary whose paths start at the working directory."""
     with tempfile.TemporaryDirectory() as scratch:
         if isinstance(config, dict):
-            content = config | {"folder": Path(config.get("folder", "")).absolute()}
+            content = _with_files(config, Path(out, "inputs").absolute()) | {
+                "folder": Path(config.get("folder", "")).absolute()
+            }
             write_text(config := Path(scratch, "study.json"), json.dumps(content, default=str))
         launch(Path(config), Path(out), str(cores), [])
     return load_results(out)
 
 
 def load_results(folder: str | Path) -> Results:
-    """Open the folder that `run_study`, `brainkin run` or `brainkin validate` wrote."""
+    """Open a study's or a validation's results."""
     if not Layout(Path(folder)).summary.exists():
         raise InputError(f"{folder} holds no summary.json. Give the results of a finished study.")
     return Results(Path(folder))
 
 
 def load_model(folder: str | Path) -> Model:
-    """From a results folder, or from its `model` folder."""
+    """From a results folder, or its `model` folder."""
     return Model(stored.Model.load(Path(folder)))
 
 
 def _as_file(people: pd.DataFrame | str | Path, scratch: str) -> Path:
     if not isinstance(people, pd.DataFrame):
         return Path(people)
-    people.to_csv(path := Path(scratch, "DataFrame.csv"), index=any(people.index.names))
+    scans = {name: people[name].map(_from_working_directory) for name in SCAN_COLUMNS if name in people}
+    write_text(path := Path(scratch, "DataFrame.csv"), _as_text(people.assign(**scans)))
     return path
+
+
+def _from_working_directory(cell: Any) -> Any:
+    return Path(cell).absolute() if isinstance(cell, str | Path) and Path(cell).is_file() else cell
+
+
+def _with_files(content: Any, folder: Path) -> Any:
+    """Each DataFrame becomes a file that outlives the call, since jobs read it. Its name follows from its content."""
+    if isinstance(content, pd.DataFrame):
+        text = _as_text(content)
+        if not (path := folder / f"DataFrame-{digest(text)[:12]}.csv").exists():
+            write_text(path, text)
+        return path
+    if isinstance(content, dict):
+        return {key: _with_files(value, folder) for key, value in content.items()}
+    return [_with_files(own, folder) for own in content] if isinstance(content, list | tuple) else content
+
+
+def _as_text(frame: pd.DataFrame) -> str:
+    return frame.to_csv(index=any(frame.index.names))
 
 
 def _read(path: Path) -> pd.DataFrame:

@@ -30,7 +30,7 @@ def read_panel(cohort: Cohort, settings: Biomarkers, confirmed: Confirmed, probl
             declared.append(cohort.table[name].name)
     for column in _chosen_columns(cohort, settings, problems):
         with problems.collected():
-            marked = _levels(column, column.name in declared)
+            marked = levels_of(column, column.name in declared)
             block = encode(column, marked)
             if marked == [""] and not checks.is_confirmed(column, confirmed):
                 if checks.counts_rows(column, block[:, 0]):
@@ -145,7 +145,7 @@ def _words(cells: Iterable[str]) -> set[str]:
     return {cell for cell in cells if not text.readings(text.BOUND.sub("", cell.casefold()))}
 
 
-def _levels(column: Column, is_declared: bool) -> list[str]:
+def levels_of(column: Column, is_declared: bool) -> list[str]:
     if not is_declared and is_numeric(column):
         return [""]
     words = _words(counts := Counter(filter(None, column.cells)))
