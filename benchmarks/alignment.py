@@ -5,11 +5,11 @@ import common  # isort: skip
 import numpy as np
 from nibabel.affines import apply_affine
 
+from brainkin.common.schemes import SCHEMES
 from brainkin.mri.images.loading import read_labels, read_volume
 from brainkin.mri.images.volume import Structures
 from brainkin.mri.preparation.alignment import align_to_template, aligned_by_ants
 from brainkin.mri.preparation.intensities import corrected
-from brainkin.schemes import SCHEMES
 
 
 def main() -> None:

@@ -2,9 +2,9 @@
 
 import common  # isort: skip
 
-from brainkin.config.loading import read_config
-from brainkin.files import read_json
-from brainkin.paths import bundled
+from brainkin.common.files import read_json
+from brainkin.common.paths import bundled
+from brainkin.config.reading import read_config
 
 
 def studies() -> dict[str, dict]:

@@ -18,12 +18,11 @@ import numpy as np
 from calibration_cohorts import LEVELS, METHODS, SHAPES, cohort, trial
 from joblib import Parallel, delayed
 
+from brainkin.evaluation.design import p_value
 from brainkin.evaluation.out_of_fold import ALL
-from brainkin.evaluation.permutations import p_value
 from brainkin.outcomes.classes import confounds
-from brainkin.outcomes.classes.clinical import Question
+from brainkin.outcomes.classes.clinical import Question, bands_of
 from brainkin.outcomes.classes.summary import summarise
-from brainkin.outcomes.classes.sureness import bands_of
 from brainkin.outcomes.classes.uncertainty import Interval
 from brainkin.studies.cross_validation import cross_validate, null_scores
 

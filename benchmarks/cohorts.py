@@ -11,12 +11,12 @@ import nibabel as nib
 import numpy as np
 from joblib import Parallel, delayed
 
+from brainkin.common.files import write_tsv
+from brainkin.common.schemes import SCHEMES
 from brainkin.config.settings import Simulate
-from brainkin.files import write_tsv
 from brainkin.mri.images.grid import template_crop
 from brainkin.mri.images.volume import Volume
 from brainkin.papers import published
-from brainkin.schemes import SCHEMES
 from brainkin.simulate.cohort import write_cohort
 from brainkin.simulate.people import simulate_people
 from brainkin.simulate.scans import labelled_template, vary

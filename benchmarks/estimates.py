@@ -9,7 +9,7 @@ from pathlib import Path
 
 import biomarker_accuracy
 
-from brainkin.config.loading import read_config
+from brainkin.config.reading import read_config
 from brainkin.studies.checking import read_inputs
 
 FEW = {"k": 3, "folds": 3}

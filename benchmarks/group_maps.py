@@ -12,12 +12,12 @@ import contextlib
 import numpy as np
 from joblib import Parallel, delayed
 
-from brainkin.config.loading import read_config
+from brainkin.common.files import read_record
+from brainkin.common.paths import Layout
+from brainkin.config.reading import read_config
 from brainkin.evaluation.group_maps import SIGNIFICANCE, Grid
 from brainkin.features.measurements import BrainMaps
-from brainkin.files import read_record
 from brainkin.learning.max_t import max_t_test
-from brainkin.paths import Layout
 from brainkin.studies.plan import Plan
 
 SIZES, SPREADS, PERMUTATIONS = ((100, 25), (40, 10)), (1, 1.25, 1.5, 2), 99

@@ -15,8 +15,8 @@ from joblib import Parallel, delayed
 from peers import one_way_greedy
 
 from brainkin.config.settings import Mri
+from brainkin.evaluation.design import permuted
 from brainkin.evaluation.group_maps import SIGNIFICANCE, compare_classes
-from brainkin.evaluation.permutations import permuted
 from brainkin.features import maps
 from brainkin.features.measurements import BrainMaps
 from brainkin.methods.classifier import Experiment

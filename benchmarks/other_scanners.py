@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 from scipy import ndimage
 
-from brainkin.files import read_json
+from brainkin.common.files import read_json
 from brainkin.mri.antspy.calls import call
 from brainkin.mri.images.loading import read_labels, read_volume
 from brainkin.mri.images.volume import Volume

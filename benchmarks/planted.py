@@ -15,6 +15,7 @@ from dataclasses import replace
 import numpy as np
 from joblib import Parallel, delayed
 
+from brainkin.common.schemes import SCHEMES
 from brainkin.config.settings import Mri, Registration, Settings, Simulate
 from brainkin.evaluation.design import Design
 from brainkin.features import maps
@@ -31,7 +32,6 @@ from brainkin.mri.preparation.intensities import corrected
 from brainkin.mri.preparation.records import CachedScan
 from brainkin.mri.preparation.resampling import whole_brain
 from brainkin.mri.sources import Source
-from brainkin.schemes import SCHEMES
 from brainkin.simulate.scans import Effect, plant
 from brainkin.studies.cross_validation import cross_validate
 

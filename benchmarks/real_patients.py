@@ -4,8 +4,8 @@ import common  # isort: skip
 
 import argparse
 
-from brainkin.config.loading import read_config
-from brainkin.files import read_json
+from brainkin.common.files import read_json
+from brainkin.config.reading import read_config
 
 FOLDER = common.CACHE / "real-patients"
 THREE = {"CN": [0], "very mild": [0.5], "mild or worse": [1, 2]}

@@ -17,11 +17,11 @@ import psutil
 from peers import engine_named
 from scipy import ndimage, stats
 
-from brainkin.files import read_json, write_json
+from brainkin.common.files import read_json, write_json
+from brainkin.common.schemes import MEASURES
 from brainkin.mri.images.prepared import PreparedScan
 from brainkin.mri.pairs.routes import masks_on, register_pair
 from brainkin.mri.similarity.measures import measure_pair
-from brainkin.schemes import MEASURES
 
 # None of these scans had a part in choosing the native engine's constants.
 HELD_OUT = "1003 1009 1004 1010 1122 1011 1017 1012 1128 1013 1036 1014 1101 1015 1110".split()  # noqa: SIM905

@@ -7,7 +7,7 @@ import shutil
 
 import cohorts
 
-from brainkin.files import read_json
+from brainkin.common.files import read_json
 
 AUTO = {"methods": ["auto"]}
 STUDIES = {

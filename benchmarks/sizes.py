@@ -17,8 +17,8 @@ import numpy as np
 import pandas as pd
 
 from brainkin import api
+from brainkin.common.paths import Layout, bundled
 from brainkin.mri.pairs.divergences import Divergences
-from brainkin.paths import Layout, bundled
 
 SIZES = {"small": (12, (30, 30, 30)), "paper": (120, (156, 401, 102)), "tenfold": (1200, (1560, 4010, 1020))}
 

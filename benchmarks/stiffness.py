@@ -15,7 +15,7 @@ from functools import reduce
 import numpy as np
 from joblib import Parallel, delayed
 
-from brainkin.config.loading import read_config
+from brainkin.config.reading import read_config
 from brainkin.config.settings import Registration
 from brainkin.features.measurements import Pairwise
 from brainkin.learning.metrics import auc

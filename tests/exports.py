@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from snakemake.utils import update_config
 
-from brainkin.config.loading import parse_config
+from brainkin.config.reading import parse_config
 from brainkin.errors import InputError
 from brainkin.studies.checking import read_inputs
 

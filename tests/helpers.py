@@ -13,12 +13,12 @@ import numpy as np
 import pytest
 import yaml
 
+from brainkin.common.files import write_tsv
+from brainkin.common.schemes import SCHEMES
 from brainkin.evaluation.design import Design
-from brainkin.files import write_tsv
 from brainkin.mri.antspy import environment
 from brainkin.mri.images.grid import template_crop
 from brainkin.outcomes.classes.outcome import Classes
-from brainkin.schemes import SCHEMES
 from brainkin.simulate.scans import labelled_template, vary
 
 ROOT = Path(__file__).parents[1]

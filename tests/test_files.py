@@ -1,6 +1,6 @@
 import numpy as np
 
-from brainkin import files
+from brainkin.common import files
 
 
 def test_huge_arrays_are_mapped_from_their_file_and_read_the_same(tmp_path, monkeypatch):

@@ -1,6 +1,6 @@
 import logging
 
-from brainkin import progress
+from brainkin.common import progress
 
 
 def test_time_left_leaves_out_a_slow_start(monkeypatch, caplog):

@@ -1,6 +1,6 @@
 __use_yte__: true
 __definitions__:
-  - from brainkin.pipeline.slurm import status_command
+  - from brainkin.pipeline.options import status_command
 # Each rule states its own memory and time, and asks for twice as much on every retry.
 executor: slurm
 jobs: 100

@@ -62,7 +62,7 @@ def main() -> None:
 @click.argument("config", type=FILE)
 def check(config: Path) -> None:
     """List every problem in a study's inputs, or its class counts and cost."""
-    from brainkin.config.loading import read_config
+    from brainkin.config.reading import read_config
     from brainkin.studies.checking import read_inputs
     from brainkin.studies.overview import overview
 
@@ -90,7 +90,7 @@ def run(config: Path, out: Path, cores: int, verbose: bool, snakemake_options: t
 @click.pass_context
 def demo(context: click.Context, **options: Any) -> None:
     """Run the whole workflow on a small simulated cohort."""
-    from brainkin.paths import bundled
+    from brainkin.common.paths import bundled
 
     context.invoke(run, config=bundled("config/config.yaml"), **options)
 

@@ -1,9 +1,9 @@
 import pytest
 
-from brainkin.config.loading import read_config
+from brainkin.common.paths import bundled
+from brainkin.config.reading import read_config
 from brainkin.config.schema import schema_text
 from brainkin.errors import InputError
-from brainkin.paths import bundled
 from brainkin.studies.checking import read_inputs
 
 

@@ -11,7 +11,7 @@ import pytest
 from click.testing import CliRunner
 
 from brainkin.cli import main
-from brainkin.config.loading import read_config
+from brainkin.config.reading import read_config
 from brainkin.studies.checking import read_inputs
 
 IDS = [f"OAS1_{number:04}_MR1" for number in range(70)]

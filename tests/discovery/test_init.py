@@ -6,7 +6,7 @@ import yaml
 from exports import MARKERS, markers, people_in
 from helpers import brainkin, read_rows, write_rows
 
-from brainkin.config.loading import parse_config
+from brainkin.config.reading import parse_config
 from brainkin.discovery.init import config_for
 from brainkin.discovery.table_init import config_for_table
 from brainkin.errors import InputError

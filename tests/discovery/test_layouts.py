@@ -7,8 +7,7 @@ import numpy as np
 import pytest
 from helpers import write_rows
 
-from brainkin.config.loading import parse_config
-from brainkin.config.validation import parse_settings
+from brainkin.config.reading import parse_config, parse_settings
 from brainkin.discovery.init import config_for
 from brainkin.errors import InputError, Problems
 from brainkin.mri.images.loading import read_volume

@@ -3,7 +3,7 @@ import pytest
 from helpers import design_of
 
 from brainkin.evaluation.out_of_fold import FoldResult, OutOfFold, Votes
-from brainkin.outcomes.classes.sureness import band_for, bands_of
+from brainkin.outcomes.classes.clinical import band_for, bands_of
 
 
 def test_a_band_gives_the_chance_for_its_own_class_and_strength():

@@ -5,7 +5,7 @@ from scipy.stats import binomtest
 from sklearn import metrics as reference
 
 from brainkin.config.settings import Settings
-from brainkin.evaluation import permutations
+from brainkin.evaluation.design import p_value, permuted
 from brainkin.evaluation.out_of_fold import FoldResult, OutOfFold, Votes
 from brainkin.features.measurements import Pairwise
 from brainkin.learning import metrics
@@ -63,8 +63,8 @@ def test_intervals_hold_the_truth(separation):
 def test_permutations_move_whole_people():
     people = np.repeat(np.arange(30), np.arange(30) % 2 + 1)
     design = design_of(people % 3, people)
-    shuffled = permutations.permuted(design, 0, 1)
+    shuffled = permuted(design, 0, 1)
     assert np.bincount(shuffled.classes).tolist() == np.bincount(design.classes).tolist()
     assert len(set(zip(people, shuffled.classes, strict=True))) == 30
     assert np.mean(shuffled.classes == design.classes) < 0.7
-    assert permutations.p_value(0.5, [0.4, 0.5, 0.3]) == 0.5
+    assert p_value(0.5, [0.4, 0.5, 0.3]) == 0.5

@@ -7,6 +7,7 @@ import pytest
 from helpers import design_of, template
 from scipy import ndimage, stats
 
+from brainkin.common.schemes import SCHEMES
 from brainkin.config.settings import Mri
 from brainkin.evaluation import group_maps
 from brainkin.evaluation.group_maps import compare_classes
@@ -20,7 +21,6 @@ from brainkin.mri.maps.space import KINDS, Space, in_whole_places
 from brainkin.mri.preparation.cache import PreparedScans, ScanCache
 from brainkin.mri.preparation.resampling import whole_brain
 from brainkin.mri.sources import Source
-from brainkin.schemes import SCHEMES
 from brainkin.simulate.scans import Effect, plant
 
 pytestmark = pytest.mark.xdist_group("maps")

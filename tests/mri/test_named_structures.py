@@ -1,12 +1,12 @@
 import numpy as np
 import pytest
 
+from brainkin.common.schemes import NAMED_STRUCTURES, ORGAN_BOUNDS, side_and_organ
 from brainkin.config.settings import Mri
 from brainkin.errors import InputError
 from brainkin.mri.images.loading import read_labels
 from brainkin.mri.preparation.cache import ScanCache
 from brainkin.mri.sources import Source
-from brainkin.schemes import NAMED_STRUCTURES, ORGAN_BOUNDS, side_and_organ
 from brainkin.studies.checking import read_inputs
 
 

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from scipy import ndimage
 
+from brainkin.common.schemes import MEASURES
 from brainkin.mri.similarity.measures import Masks, centred_dice, measure_pair
-from brainkin.schemes import MEASURES
 
 SHAPE = (30, 26, 22)
 

@@ -5,7 +5,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from brainkin.files import digest
+from brainkin.common.files import digest
 from brainkin.mri.pairs.store import PairStore
 
 DIGESTS = sorted(digest(number) for number in range(5))

@@ -13,12 +13,12 @@ from PIL import Image
 from scipy import ndimage
 from scipy.spatial.transform import Rotation
 
-from brainkin.config.loading import read_config
+from brainkin.common.schemes import SCHEMES
+from brainkin.config.reading import read_config
 from brainkin.errors import InputError
 from brainkin.mri.images.loading import read_labels, read_volume
 from brainkin.mri.images.volume import Structures, Volume
 from brainkin.mri.preparation import alignment, pose
-from brainkin.schemes import SCHEMES
 from brainkin.simulate.scans import vary
 from brainkin.studies.checking import read_inputs
 

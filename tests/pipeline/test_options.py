@@ -1,8 +1,8 @@
 import pytest
 from snakemake.cli import parse_args
 
+from brainkin.common.paths import bundled
 from brainkin.errors import InputError
-from brainkin.paths import bundled
 from brainkin.pipeline.options import Options
 
 

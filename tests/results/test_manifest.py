@@ -2,12 +2,12 @@ import json
 
 import pytest
 
+from brainkin.common.files import write_text
+from brainkin.common.paths import RESULTS, SCANS, Layout
 from brainkin.errors import InputError
-from brainkin.files import write_text
-from brainkin.paths import RESULTS, SCANS, Layout
 from brainkin.results import claiming
+from brainkin.results.claiming import publishing
 from brainkin.results.manifest import Manifest
-from brainkin.results.publishing import publishing
 
 
 def started(root, inputs=(), **keys):

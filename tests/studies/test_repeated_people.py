@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from ordinary_tables import false_alarm, studied
 
-from brainkin.config.loading import parse_config
+from brainkin.config.reading import parse_config
 from brainkin.errors import InputError
 from brainkin.tables.reading import read_table
 

@@ -6,10 +6,10 @@ import pytest
 from helpers import write_rows
 from ordinary_tables import studied
 
-from brainkin.config.loading import parse_config
+from brainkin.config.reading import parse_config
 from brainkin.errors import InputError
 from brainkin.features.measurements import Panel
-from brainkin.model.new_values import assess
+from brainkin.model.predictions import assess
 from brainkin.studies.checking import read_inputs
 
 FEATURES = ["abeta", "tau", "hippocampus", "score", "crp"]

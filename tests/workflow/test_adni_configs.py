@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 from helpers import brainkin, read_rows, write_config
 
-from brainkin.config.loading import read_config
-from brainkin.paths import bundled
+from brainkin.common.paths import bundled
+from brainkin.config.reading import read_config
 from brainkin.studies.checking import read_inputs
 
 DIAGNOSES = ("CN", "MCI", "Dementia")

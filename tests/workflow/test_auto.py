@@ -8,7 +8,7 @@ import pytest
 import yaml
 from helpers import SCHEME, brainkin, jobs_run, read_rows, template, write_config, write_rows
 
-from brainkin.config.loading import read_config
+from brainkin.config.reading import read_config
 from brainkin.errors import InputError
 from brainkin.model.predict import predict
 from brainkin.simulate.scans import Effect, plant, vary

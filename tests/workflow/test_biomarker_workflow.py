@@ -4,8 +4,8 @@ import pytest
 from helpers import brainkin, jobs_run, read_rows, write_config
 from small_study import SmallStudy
 
-from brainkin.config.loading import read_config
-from brainkin.paths import bundled
+from brainkin.common.paths import bundled
+from brainkin.config.reading import read_config
 
 FEW_FOLDS = {"folds": 2, "repeats": 1}
 

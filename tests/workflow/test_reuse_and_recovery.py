@@ -13,11 +13,11 @@ import pytest
 from helpers import brainkin, command, wait_for, write_small_scan
 from pair_study import Study
 
+from brainkin.common.files import read_json, read_record, write_text
+from brainkin.common.paths import Layout
 from brainkin.errors import InputError
-from brainkin.files import read_json, read_record, write_text
 from brainkin.mri.pairs.scan_pairs import Pairs, gather
 from brainkin.mri.preparation.cache import PreparedScans, ScanCache
-from brainkin.paths import Layout
 from brainkin.pipeline.jobs import job
 from brainkin.studies.plan import Plan
 

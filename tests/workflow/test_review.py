@@ -8,7 +8,7 @@ from helpers import ROOT, brainkin, write_config
 from sklearn.metrics import balanced_accuracy_score, roc_auc_score
 
 from brainkin.api import load_model, load_results, run_study
-from brainkin.config.loading import read_config
+from brainkin.config.reading import read_config
 from brainkin.errors import InputError
 from brainkin.studies.checking import read_inputs
 

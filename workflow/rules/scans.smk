@@ -13,7 +13,7 @@ if settings.simulate:
             layout.plan if this_run.redoes_simulation else frozen(layout.plan),
         output:
             table=layout.simulated / "participants.tsv",
-            scans=targets.simulated_scans(plan),
+            scans=planning.simulated_scans(plan),
         log:
             layout.log(paths.SIMULATION, "simulate"),
         conda:
@@ -65,7 +65,7 @@ rule prepare:
         ENVIRONMENT
     resources:
         mem_mb=needs.memory(2500),
-        runtime=needs.runtime(600),
+        runtime=needs.runtime(1200),
     params:
         **SCAN_CACHE,
         keeps_brains=plan.maps_brains,

@@ -2,7 +2,7 @@
 
 from snakemake.iocontainers import Snakemake
 
-from brainkin.files import write_arrays
+from brainkin.common.files import write_arrays
 from brainkin.mri.maps.mapping import space_of
 from brainkin.mri.preparation.cache import PreparedScans
 from brainkin.pipeline.jobs import job

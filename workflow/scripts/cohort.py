@@ -2,8 +2,8 @@
 
 from snakemake.iocontainers import Snakemake
 
-from brainkin.files import write_json
-from brainkin.paths import design_step
+from brainkin.common.files import write_json
+from brainkin.common.paths import design_step
 from brainkin.pipeline.freezing import read_again, take_folder
 from brainkin.pipeline.jobs import job
 

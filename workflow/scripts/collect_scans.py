@@ -2,7 +2,7 @@
 
 from snakemake.iocontainers import Snakemake
 
-from brainkin.files import write_json
+from brainkin.common.files import write_json
 from brainkin.mri.preparation.agreement import cohort_problems, sketches_of
 from brainkin.mri.preparation.cache import ScanCache
 from brainkin.mri.preparation.records import ScanIndex

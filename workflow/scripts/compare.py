@@ -3,7 +3,7 @@
 from numpy import array_split
 from snakemake.iocontainers import Snakemake
 
-from brainkin.files import read_arrays, read_record
+from brainkin.common.files import read_arrays, read_record
 from brainkin.mri.pairs.scan_pairs import Pairs
 from brainkin.mri.preparation.cache import PreparedScans
 from brainkin.pipeline.jobs import job

@@ -5,7 +5,7 @@ from shutil import copyfile
 from snakemake.iocontainers import Snakemake
 
 from brainkin.pipeline.jobs import job
-from brainkin.results.publishing import publishing
+from brainkin.results.claiming import publishing
 from brainkin.studies.stored import Stored
 
 snakemake: Snakemake

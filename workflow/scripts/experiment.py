@@ -4,7 +4,7 @@ from snakemake.iocontainers import Snakemake
 
 from brainkin.pipeline.collecting import write_experiment
 from brainkin.pipeline.jobs import job
-from brainkin.results.publishing import publishing
+from brainkin.results.claiming import publishing
 from brainkin.studies.stored import Stored
 
 snakemake: Snakemake

@@ -6,7 +6,7 @@ from brainkin.pipeline.jobs import job
 from brainkin.report.findings import Findings
 from brainkin.report.saving import write_figure
 from brainkin.report.sections import exhibits
-from brainkin.results.publishing import publishing
+from brainkin.results.claiming import publishing
 from brainkin.studies.stored import Stored
 
 snakemake: Snakemake

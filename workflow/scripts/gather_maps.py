@@ -2,8 +2,8 @@
 
 from snakemake.iocontainers import Snakemake
 
+from brainkin.common.files import read_arrays
 from brainkin.features.maps import gather
-from brainkin.files import read_arrays
 from brainkin.mri.maps.space import Space
 from brainkin.mri.preparation.cache import PreparedScans
 from brainkin.pipeline.jobs import job

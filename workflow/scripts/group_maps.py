@@ -2,12 +2,12 @@
 
 from snakemake.iocontainers import Snakemake
 
+from brainkin.common.files import read_arrays
 from brainkin.evaluation.group_maps import GroupMaps
-from brainkin.files import read_arrays
 from brainkin.mri.maps.export import template_image
 from brainkin.mri.maps.space import Space
 from brainkin.pipeline.jobs import job
-from brainkin.results.publishing import publishing
+from brainkin.results.claiming import publishing
 from brainkin.studies.stored import Stored
 
 snakemake: Snakemake

@@ -4,9 +4,9 @@ from shutil import copyfile
 
 from snakemake.iocontainers import Snakemake
 
-from brainkin.paths import SCANS
+from brainkin.common.paths import SCANS
 from brainkin.pipeline.jobs import job
-from brainkin.results.publishing import publishing
+from brainkin.results.claiming import publishing
 from brainkin.studies.stored import Stored
 
 snakemake: Snakemake

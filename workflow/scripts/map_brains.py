@@ -2,12 +2,12 @@
 
 from snakemake.iocontainers import Snakemake
 
-from brainkin.files import read_arrays
+from brainkin.common.files import read_arrays
+from brainkin.common.progress import tracked
 from brainkin.mri.maps.mapping import MapStore
 from brainkin.mri.maps.space import Space
 from brainkin.mri.preparation.cache import PreparedScans
 from brainkin.pipeline.jobs import job
-from brainkin.progress import tracked
 
 snakemake: Snakemake
 

@@ -2,7 +2,7 @@
 
 from snakemake.iocontainers import Snakemake
 
-from brainkin.files import read_arrays, read_record
+from brainkin.common.files import read_arrays, read_record
 from brainkin.mri.pairs.scan_pairs import Pairs
 from brainkin.mri.preparation.cache import PreparedScans
 from brainkin.pipeline.jobs import job

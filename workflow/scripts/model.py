@@ -4,10 +4,10 @@ from pathlib import Path
 
 from snakemake.iocontainers import Snakemake
 
-from brainkin.paths import ModelLayout
+from brainkin.common.paths import ModelLayout
 from brainkin.pipeline.jobs import job
 from brainkin.pipeline.modelling import save_model
-from brainkin.results.publishing import publishing
+from brainkin.results.claiming import publishing
 from brainkin.studies.stored import Stored
 
 snakemake: Snakemake

@@ -2,8 +2,8 @@
 
 from snakemake.iocontainers import Snakemake
 
+from brainkin.common.files import write_json
 from brainkin.evaluation.design import Design
-from brainkin.files import write_json
 from brainkin.pipeline.jobs import job
 from brainkin.studies.cross_validation import null_scores
 

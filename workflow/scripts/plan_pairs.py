@@ -2,7 +2,7 @@
 
 from snakemake.iocontainers import Snakemake
 
-from brainkin.files import write_arrays, write_json
+from brainkin.common.files import write_arrays, write_json
 from brainkin.mri.pairs.scan_pairs import Pairs
 from brainkin.mri.preparation.cache import PreparedScans
 from brainkin.pipeline.jobs import job

@@ -2,7 +2,7 @@
 
 from snakemake.iocontainers import Snakemake
 
-from brainkin.files import read_record, write_json
+from brainkin.common.files import read_record, write_json
 from brainkin.mri.preparation.cache import ScanCache
 from brainkin.pipeline.jobs import job
 from brainkin.studies.plan import ScanList

@@ -4,9 +4,9 @@ from pathlib import Path
 
 from snakemake.iocontainers import Snakemake
 
-from brainkin.paths import SIMULATION
+from brainkin.common.paths import SIMULATION
 from brainkin.pipeline.jobs import job
-from brainkin.results.publishing import publishing
+from brainkin.results.claiming import publishing
 from brainkin.simulate.cohort import write_cohort
 
 snakemake: Snakemake

@@ -2,10 +2,10 @@
 
 from snakemake.iocontainers import Snakemake
 
-from brainkin.files import write_json
+from brainkin.common.files import write_json
 from brainkin.pipeline.collecting import provenance, write_excluded, write_measures, write_summary
 from brainkin.pipeline.jobs import job
-from brainkin.results.publishing import publishing
+from brainkin.results.claiming import publishing
 from brainkin.studies.stored import Stored
 
 snakemake: Snakemake

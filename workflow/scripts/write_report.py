@@ -4,12 +4,12 @@ from pathlib import Path
 
 from snakemake.iocontainers import Snakemake
 
-from brainkin.files import write_text
+from brainkin.common.files import write_text
 from brainkin.pipeline.jobs import job
 from brainkin.report.page import ReportFiles
 from brainkin.report.sections import exhibits
 from brainkin.report.study_report import write_report
-from brainkin.results.publishing import publishing
+from brainkin.results.claiming import publishing
 from brainkin.studies.stored import Stored
 
 snakemake: Snakemake

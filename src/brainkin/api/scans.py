@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from brainkin.common.schemes import MEASURES, Scheme
 from brainkin.config.settings import Mri
 from brainkin.mri.images.prepared import PreparedScan
 from brainkin.mri.pairs.routes import masks_on, register_pair
@@ -15,7 +16,6 @@ from brainkin.mri.preparation.resampling import prepare_labelled
 from brainkin.mri.registration.engines import Fields, load_engine
 from brainkin.mri.similarity.measures import measure_pair
 from brainkin.mri.sources import Source
-from brainkin.schemes import MEASURES, Scheme
 
 
 @dataclass(frozen=True)

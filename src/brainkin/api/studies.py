@@ -8,13 +8,13 @@ from typing import Any
 
 import pandas as pd
 
+from brainkin.common.files import digest, read_json, write_text
+from brainkin.common.paths import Layout
 from brainkin.errors import InputError
-from brainkin.files import digest, read_json, write_text
 from brainkin.model import stored
 from brainkin.model.classifying import classify
 from brainkin.model.new_people import read_new_people
 from brainkin.model.predictions import as_table
-from brainkin.paths import Layout
 from brainkin.pipeline.launch import launch
 from brainkin.validation.scoring import validate
 

@@ -8,11 +8,11 @@ import numpy as np
 
 from brainkin.cohort.people import Cohort
 from brainkin.cohort.shapes import in_ranges
+from brainkin.common.wording import first_few
 from brainkin.config.settings import Condition, Range, Settings
 from brainkin.errors import Problems
 from brainkin.tables import cells as text
 from brainkin.tables.table import Column
-from brainkin.wording import first_few
 
 MAX_CLASSES = 20
 UNKNOWN = -1

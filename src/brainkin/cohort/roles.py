@@ -9,6 +9,7 @@ import numpy as np
 from brainkin.cohort.classes import UNKNOWN
 from brainkin.cohort.people import Cohort
 from brainkin.cohort.shapes import redcap_record
+from brainkin.common.wording import first_of
 from brainkin.config.settings import Columns, Settings
 from brainkin.errors import InputError, Problems
 from brainkin.tables import cells as text
@@ -16,7 +17,6 @@ from brainkin.tables import purposes
 from brainkin.tables.purposes import columns_for
 from brainkin.tables.reshaping import is_key
 from brainkin.tables.table import Column, Table
-from brainkin.wording import first_of
 
 SEX_SPELLINGS = {"f": "F", "female": "F", "woman": "F", "m": "M", "male": "M", "man": "M"}
 

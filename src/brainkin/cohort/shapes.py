@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from brainkin.common.wording import first_few
 from brainkin.config.settings import Condition, Join, Range, Settings
 from brainkin.errors import InputError
 from brainkin.tables import cells as text
@@ -11,7 +12,6 @@ from brainkin.tables import purposes, reshaping
 from brainkin.tables.purposes import columns_for
 from brainkin.tables.reading import HIDDEN
 from brainkin.tables.table import Column, Table
-from brainkin.wording import first_few
 
 
 def shaped(table: Table, settings: Settings, join: Join | None = None) -> Table:

@@ -19,8 +19,16 @@ from pydantic import (
     model_validator,
 )
 
-from brainkin.schemes import NAMED_STRUCTURES, SCHEMES, USUAL_BOUNDS, Bounds, Scheme, bounds_of, chosen_structures
-from brainkin.wording import listed
+from brainkin.common.schemes import (
+    NAMED_STRUCTURES,
+    SCHEMES,
+    USUAL_BOUNDS,
+    Bounds,
+    Scheme,
+    bounds_of,
+    chosen_structures,
+)
+from brainkin.common.wording import listed
 
 PLACEHOLDER = re.compile(r"\{([^{}]+)\}")
 MAX_STRUCTURES = 64

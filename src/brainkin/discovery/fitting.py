@@ -8,10 +8,10 @@ from typing import Any
 from brainkin.cohort.assembly import read_cohort
 from brainkin.cohort.classes import UNKNOWN, code_classes, control_classes
 from brainkin.cohort.people import Cohort
-from brainkin.config.validation import parse_settings
+from brainkin.common.progress import log
+from brainkin.config.reading import parse_settings
 from brainkin.errors import Problems
 from brainkin.learning.folds import strata
-from brainkin.progress import log
 from brainkin.tables import cells as text
 from brainkin.tables.table import Column
 

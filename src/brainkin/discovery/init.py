@@ -5,7 +5,8 @@ from collections import Counter
 from pathlib import Path
 
 from brainkin.cohort import repeats
-from brainkin.config.loading import parse_config
+from brainkin.common.wording import listed
+from brainkin.config.reading import parse_config
 from brainkin.config.settings import Columns
 from brainkin.discovery import fitting
 from brainkin.discovery.layouts import Ask, Folder, one_each, recognise
@@ -17,7 +18,6 @@ from brainkin.mri.preparation.plausibility import fitting_schemes
 from brainkin.mri.sources import Source
 from brainkin.studies.mri import merged_problems
 from brainkin.tables import cells as text
-from brainkin.wording import listed
 
 LISTED_COLUMNS = ("scan", "subject", "session", "person", "t1w", "labels", "mask")
 USUAL_K = USUAL_FOLDS = 10

@@ -8,10 +8,10 @@ from pathlib import Path
 
 import requests
 
+from brainkin.common.files import atomic, write_text, write_tsv
+from brainkin.common.paths import bundled
+from brainkin.common.progress import Progress, log
 from brainkin.errors import InputError
-from brainkin.files import atomic, write_text, write_tsv
-from brainkin.paths import bundled
-from brainkin.progress import Progress, log
 
 ARCHIVE_URL = "https://surfer.nmr.mgh.harvard.edu/ftp/data/neurite/data/neurite-oasis.v1.0.tar"
 ARCHIVE_MD5 = "081392a8150ff99ab7a64a9ded377835"

@@ -16,7 +16,7 @@ from brainkin.errors import InputError, Problems
 from brainkin.features.encoding import read_panel
 from brainkin.learning.folds import LEAST_FOR_SMOTE, LEAST_TO_VALIDATE, fewest_in_training
 from brainkin.studies.checking import read_inputs
-from brainkin.studies.leaks import find_leaks
+from brainkin.studies.row_checks import find_leaks
 from brainkin.tables import cells as text
 from brainkin.tables.purposes import PERSON, is_for, why_no_measurement
 from brainkin.tables.reading import read_table

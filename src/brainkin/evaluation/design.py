@@ -1,4 +1,4 @@
-"""Who is in a study, and in which fold."""
+"""Who is in a study, in which fold, and with whose outcome under a permutation."""
 
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field, replace
@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from brainkin.files import read_arrays, write_arrays
+from brainkin.common.files import read_arrays, write_arrays
 from brainkin.learning.data import Training
 from brainkin.learning.folds import assign_folds, strata
 
@@ -64,3 +64,19 @@ class Design:
     @classmethod
     def load(cls, path: Path) -> Design:
         return cls(**read_arrays(path))
+
+
+def permuted(design: Design, seed: int, number: int) -> Design:
+    """Outcomes shuffled between people, with new folds. Only people with equally many rows trade theirs."""
+    rng, donors = np.random.default_rng([seed, 2, number]), np.arange(len(design.ids))
+    by_person, visits = np.argsort(design.people, kind="stable"), np.bincount(design.people)[design.people]
+    for count in np.unique(visits):
+        rows = by_person[visits[by_person] == count].reshape(-1, count)
+        donors[rows] = rng.permutation(rows)
+    shuffled = replace(design, classes=design.classes[donors], targets=design.targets[donors[: len(design.targets)]])
+    return shuffled.with_folds(design.folds.max() + 1, len(design.folds), seed)
+
+
+def p_value(observed: float, null: list[float]) -> float:
+    """The observed labelling counts as one of the permutations, so p is never zero."""
+    return (1 + int(np.sum(np.array(null) >= observed - 1e-12))) / (1 + len(null))

@@ -9,9 +9,9 @@ from nibabel.affines import from_matvec
 from scipy import ndimage
 from scipy.linalg import orth
 
+from brainkin.common.files import read_arrays, write_arrays
 from brainkin.evaluation.design import Design
 from brainkin.features.measurements import BrainMaps, Panel
-from brainkin.files import read_arrays, write_arrays
 from brainkin.learning.adjustment import Adjustment
 from brainkin.learning.data import Features
 from brainkin.learning.max_t import max_t_test

@@ -3,12 +3,12 @@
 import numpy as np
 
 from brainkin.cohort.people import Cohort
+from brainkin.common.wording import first_few
 from brainkin.config.settings import Settings
 from brainkin.errors import InputError, Problems
 from brainkin.features.encoding import encode, read_panel, unreadable
 from brainkin.features.feature_set import TableFeatures, Unread
 from brainkin.features.measurements import Panel
-from brainkin.wording import first_few
 
 MOST_STRANGERS = 3
 

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from brainkin.common.paths import Layout, ModelLayout
+from brainkin.common.wording import listed_structures
 from brainkin.config.settings import Registration, Settings
 from brainkin.features.feature_set import NewScans, ScanFeatures
 from brainkin.features.measurements import Pairwise
 from brainkin.mri import pairs
-from brainkin.paths import Layout, ModelLayout
-from brainkin.wording import listed_structures
 
 if TYPE_CHECKING:
     from brainkin.mri.pairs.scan_pairs import Pairs

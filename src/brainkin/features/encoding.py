@@ -7,6 +7,7 @@ import numpy as np
 
 from brainkin.cohort.people import Cohort
 from brainkin.cohort.roles import SEX_SPELLINGS, within_limits
+from brainkin.common.wording import first_few, first_of
 from brainkin.config.settings import AllExcept, Biomarkers, Confirmed
 from brainkin.errors import InputError, Problems
 from brainkin.features import strays
@@ -15,7 +16,6 @@ from brainkin.tables import cells as text
 from brainkin.tables.formats import MAX_COLUMNS
 from brainkin.tables.reading import HIDDEN
 from brainkin.tables.table import Column
-from brainkin.wording import first_few, first_of
 
 MAX_LEVELS, MOST_NAMED = 50, 10
 

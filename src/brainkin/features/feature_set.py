@@ -10,10 +10,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from brainkin.cohort.people import Cohort
+from brainkin.common.paths import Layout, ModelLayout
 from brainkin.config.settings import Settings
 from brainkin.errors import Problems
 from brainkin.features.measurements import Measurements, Panel
-from brainkin.paths import Layout, ModelLayout
 
 if TYPE_CHECKING:
     from brainkin.mri.preparation.cache import PreparedScans

@@ -7,15 +7,15 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from brainkin.common.files import HUGE_BYTES
+from brainkin.common.schemes import names_structure
 from brainkin.config.settings import Settings
 from brainkin.features.divergences import SYN
 from brainkin.features.feature_set import NewScans, ScanFeatures
 from brainkin.features.measurements import BrainMaps
-from brainkin.files import HUGE_BYTES
 from brainkin.mri import maps
 from brainkin.mri.maps.space import KINDS, Space, place_side
 from brainkin.mri.registration import engines
-from brainkin.schemes import names_structure
 
 if TYPE_CHECKING:
     from brainkin.mri.preparation.cache import PreparedScans
@@ -58,8 +58,8 @@ class MapFeatures(ScanFeatures):
 
 def gather(prepared: PreparedScans, space: Space, store_root: Path, cores: int = 1) -> BrainMaps:
     """From the store, which makes any that it lacks."""
+    from brainkin.common.parallel import each_in_turn
     from brainkin.mri.maps.mapping import MapStore
-    from brainkin.parallel import each_in_turn
 
     store, n = MapStore(store_root, space, prepared.cache), len(prepared.scans)
     values: dict[str, np.ndarray] = {}

@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from brainkin.files import read_arrays, write_arrays
+from brainkin.common.files import read_arrays, write_arrays
 from brainkin.learning.adjustment import Adjustment
 from brainkin.learning.data import Features, positions
 from brainkin.learning.scaling import standardised

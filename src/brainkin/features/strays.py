@@ -11,11 +11,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from brainkin.common.wording import first_of
 from brainkin.config.settings import Confirmed
 from brainkin.errors import Problems
 from brainkin.tables import cells as text
 from brainkin.tables.table import Column
-from brainkin.wording import first_of
 
 CELLS_NAMED, COLUMNS_NAMED = 3, 10
 NINES = re.compile(r"-?9*9[7-9](\.9+)?|-?99\d")

@@ -4,11 +4,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from brainkin.common.schemes import names_structure
+from brainkin.common.wording import listed_structures
 from brainkin.config.settings import Settings
 from brainkin.features.feature_set import PerScanFeatures
 from brainkin.features.measurements import Panel
-from brainkin.schemes import names_structure
-from brainkin.wording import listed_structures
 
 if TYPE_CHECKING:
     from brainkin.mri.preparation.cache import PreparedScans

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.spatial import cKDTree
 
-from brainkin.compiled import exact
+from brainkin.common.compiled import exact
 from brainkin.learning.data import Prediction
 from brainkin.learning.explanation import NAMED, by_votes
 

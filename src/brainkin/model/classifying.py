@@ -17,8 +17,7 @@ from brainkin.methods.classifier import Experiment
 from brainkin.methods.grading import GradedBrains
 from brainkin.model.new_people import NewPeople
 from brainkin.model.new_scans import prepared_beside
-from brainkin.model.new_values import TOO_LITTLE, Assessment, assess
-from brainkin.model.predictions import Predicted
+from brainkin.model.predictions import TOO_LITTLE, Assessment, Predicted, assess
 from brainkin.model.stored import Model
 
 # Far means further from the nearest training person than this many times what 95% of them are from theirs.

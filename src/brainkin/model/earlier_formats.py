@@ -2,12 +2,12 @@
 
 from typing import Any
 
+from brainkin.common.paths import ModelLayout
 from brainkin.config.settings import Clinical
 from brainkin.features.measurements import Measurements, Pairwise, Panel
 from brainkin.mri.antspy import environment
 from brainkin.mri.pairs.divergences import Divergences
 from brainkin.outcomes.classes.outcome import Classes
-from brainkin.paths import ModelLayout
 
 # Format 2 does not record these versions, which had only ever been 1.
 UNRECORDED = {"fields": 1, "segmentation": 1}

@@ -9,6 +9,7 @@ from pydantic import ValidationError
 from brainkin.cohort.assembly import read_cohort
 from brainkin.cohort.people import Cohort
 from brainkin.cohort.shapes import shaped
+from brainkin.common.progress import log
 from brainkin.config.settings import Columns, Confirmed, Mri, Segment, Settings
 from brainkin.errors import InputError, Problems
 from brainkin.features.feature_set import Unread
@@ -19,7 +20,6 @@ from brainkin.model.seen import seen_by_matches, seen_by_name, seen_by_values
 from brainkin.model.stored import Model
 from brainkin.mri.antspy import environment
 from brainkin.mri.sources import Source
-from brainkin.progress import log
 from brainkin.tables.reading import read_table
 from brainkin.tables.table import Table
 

@@ -7,6 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
+from brainkin.common.parallel import each
+from brainkin.common.paths import ModelLayout
 from brainkin.config.settings import Preparation
 from brainkin.errors import InputError
 from brainkin.features.feature_set import NewScans
@@ -20,8 +22,6 @@ from brainkin.mri.preparation.cache import PreparedScans, ScanCache
 from brainkin.mri.preparation.checking import CONFIRMING
 from brainkin.mri.preparation.records import CachedScan
 from brainkin.mri.sources import Source
-from brainkin.parallel import each
-from brainkin.paths import ModelLayout
 
 SECONDS_WORTH_A_PROCESS = 3
 

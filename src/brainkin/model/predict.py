@@ -2,15 +2,15 @@
 
 from pathlib import Path
 
+from brainkin.common.files import write_tsv
+from brainkin.common.progress import log
 from brainkin.errors import InputError
-from brainkin.files import write_tsv
 from brainkin.model import predictions
 from brainkin.model.classifying import classify
 from brainkin.model.new_people import read_new_people
 from brainkin.model.predictions import Predicted
 from brainkin.model.stored import Model
 from brainkin.mri.maps.export import save_likeness
-from brainkin.progress import log
 from brainkin.results.own_files import OwnFiles
 
 

@@ -5,11 +5,11 @@ import numpy as np
 from brainkin.cohort import stems
 from brainkin.cohort.near_copies import copies, informative_columns
 from brainkin.cohort.people import Cohort
+from brainkin.common.wording import first_of, listed
 from brainkin.features.measurements import Panel
 from brainkin.learning.linkage import shared_rows
 from brainkin.model.stored import Model
 from brainkin.tables import cells as text
-from brainkin.wording import first_of, listed
 
 MOST_NAMED = 8
 SEEN = "seen in training under another id"

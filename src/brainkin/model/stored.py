@@ -5,12 +5,13 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from brainkin.common.files import as_record, intact, read_arrays, read_json, read_record
+from brainkin.common.paths import Layout, ModelLayout
 from brainkin.config.settings import Mri, Settings
 from brainkin.errors import InputError
 from brainkin.evaluation.design import Design
 from brainkin.features.measurements import Measurements, Panel
 from brainkin.features.registry import feature_sets, scan_features, table_features
-from brainkin.files import as_record, intact, read_arrays, read_json, read_record
 from brainkin.methods.classifier import Classifier
 from brainkin.methods.method import Method
 from brainkin.methods.registry import find_method
@@ -20,7 +21,6 @@ from brainkin.mri.maps.space import Space
 from brainkin.mri.preparation.records import ScanIndex
 from brainkin.outcomes.outcome import FittedStudy, Outcome
 from brainkin.outcomes.registry import AnyFittedStudy
-from brainkin.paths import Layout, ModelLayout
 
 FORMAT_VERSION = 5
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from brainkin.common.files import DIGEST_LENGTH
+from brainkin.common.schemes import feature_names, pair_shape
 from brainkin.config.settings import Preparation
-from brainkin.files import DIGEST_LENGTH
 from brainkin.mri.images.grid import BRAIN_BOUNDS, MOST_FINE_VOXELS, SPARE_MM, WHOLE_BRAIN_MM, Box, template_crop
-from brainkin.schemes import feature_names, pair_shape
 
 # A brain fills under half of its box. A crop or a slab, which is thinner than any brain, fills nearly all of it.
 MAP_BYTES_PER_VOXEL, BRAIN_FILLING, THINNEST_BRAIN_MM = 1.5, 0.43, 100

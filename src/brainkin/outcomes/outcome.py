@@ -7,9 +7,8 @@ from typing import Any, ClassVar, Self
 from brainkin.cohort.people import Cohort
 from brainkin.config.settings import Settings
 from brainkin.errors import Problems
-from brainkin.evaluation.design import Design
+from brainkin.evaluation.design import Design, p_value
 from brainkin.evaluation.out_of_fold import ALL, OutOfFold
-from brainkin.evaluation.permutations import p_value
 from brainkin.features.measurements import Panel
 from brainkin.learning.data import Prediction
 from brainkin.learning.explanation import Explanation

@@ -6,9 +6,9 @@ from typing import Annotated, Any
 
 from pydantic import PlainValidator
 
+from brainkin.common.files import as_record
 from brainkin.config.settings import Settings
 from brainkin.errors import InputError
-from brainkin.files import as_record
 from brainkin.methods.method import Method
 from brainkin.methods.registry import methods_of
 from brainkin.outcomes.outcome import FittedStudy, Outcome

@@ -8,13 +8,13 @@ from typing import Any
 
 import numpy as np
 
+from brainkin.common.files import write_json, write_tsv
 from brainkin.evaluation.out_of_fold import OutOfFold
-from brainkin.files import write_json, write_tsv
 from brainkin.mri.pairs.divergences import Divergences
 from brainkin.outcomes.outcome import Outcome, Trials
 from brainkin.pipeline.keys import versions
 from brainkin.studies.stored import Stored
-from brainkin.studies.subsets import subset_name
+from brainkin.studies.study import subset_name
 
 FORMAT_VERSION = 1
 

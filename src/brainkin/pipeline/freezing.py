@@ -4,12 +4,12 @@ import zipfile
 from datetime import datetime
 from pathlib import Path
 
+from brainkin.common.files import atomic, file_digest
+from brainkin.common.progress import log
 from brainkin.errors import InputError
-from brainkin.files import atomic, file_digest
 from brainkin.model.stored import Model
 from brainkin.pipeline.planning import Planned, make_plan
 from brainkin.pipeline.start import inspect
-from brainkin.progress import log
 from brainkin.results import claiming
 from brainkin.results.manifest import Manifest
 from brainkin.studies.checking import read_inputs

@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from brainkin.common.progress import log
 from brainkin.errors import InputError, is_full_disk
-from brainkin.progress import log
 
 GO_ON = "Finished work is kept: run the same command to go on."
 DISK_FULL = "The disk is full. Finished work is kept: free some space, and run the same command."

@@ -10,10 +10,10 @@ from pathlib import Path
 from typing import Any
 
 import brainkin
-from brainkin import paths
+from brainkin.common import paths
+from brainkin.common.files import digest, stamp
 from brainkin.evaluation.design import Design
 from brainkin.features.registry import scan_features
-from brainkin.files import digest, stamp
 from brainkin.methods.registry import all_methods, methods_of
 from brainkin.mri import preparation, segmentation
 from brainkin.mri.sources import Source

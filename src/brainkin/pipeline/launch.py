@@ -16,17 +16,17 @@ from typing import Any
 
 import click
 
-from brainkin.config.loading import read_config
+from brainkin.common.files import digest, write_json
+from brainkin.common.paths import Layout, bundled
+from brainkin.common.progress import log
+from brainkin.config.reading import read_config
 from brainkin.errors import InputError, is_full_disk
-from brainkin.files import digest, write_json
-from brainkin.paths import Layout, bundled
 from brainkin.pipeline.freezing import replacement
 from brainkin.pipeline.jobs import DISK_FULL, INTERRUPTED, PROBLEMS, TERMINATED
 from brainkin.pipeline.options import Options
 from brainkin.pipeline.planning import make_plan
 from brainkin.pipeline.start import inspect
 from brainkin.pipeline.terminal import Display
-from brainkin.progress import log
 from brainkin.results import claiming
 from brainkin.results.manifest import Manifest
 from brainkin.studies.checking import read_inputs

@@ -6,13 +6,13 @@ from dataclasses import replace
 import numpy as np
 
 from brainkin import __version__
+from brainkin.common.files import write_json
+from brainkin.common.paths import ModelLayout
 from brainkin.features.registry import scan_features
-from brainkin.files import write_json
 from brainkin.model.stored import FORMAT_VERSION, Description, scan_algorithms
 from brainkin.mri.preparation.cache import record_of
 from brainkin.mri.preparation.records import ScanIndex
 from brainkin.outcomes.outcome import FittedStudy
-from brainkin.paths import ModelLayout
 from brainkin.studies.stored import Stored
 
 

@@ -1,13 +1,15 @@
-"""What the options that pass through to Snakemake mean. Its own parser knows every spelling."""
+"""What the options and profiles that pass through to Snakemake mean. Its own parser knows every spelling."""
 
 import io
+import shutil
+import subprocess
 from argparse import Namespace
 from contextlib import redirect_stderr
 from dataclasses import dataclass
 from pathlib import Path
 
+from brainkin.common.paths import bundled
 from brainkin.errors import InputError
-from brainkin.paths import bundled
 
 # With any of these, Snakemake runs no job, and the point is what it says.
 ASKING = (
@@ -68,3 +70,9 @@ def _with_our_profiles(words: list[str]) -> list[str]:
             word = f"{option}{equals}{bundled('profiles') / name}"
         found.append(word)
     return found
+
+
+def status_command() -> str:
+    """`squeue` forgets a job soon after it ends, so `sacct` is better. But that is installed with no accounts too."""
+    asking = ["sacct", "--noheader", "--allocations", "--starttime", "now"]
+    return "sacct" if shutil.which("sacct") and not subprocess.run(asking, capture_output=True).returncode else "squeue"

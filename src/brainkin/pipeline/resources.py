@@ -5,8 +5,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from brainkin.files import read_record
-from brainkin.schemes import feature_names
+from brainkin.common.files import read_record
+from brainkin.common.schemes import feature_names
 from brainkin.studies.plan import PairBatches, Plan
 
 # Cluster nodes can be several times slower than the estimates, and a first job also compiles.

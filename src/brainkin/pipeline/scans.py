@@ -5,15 +5,15 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from brainkin.batching import job_count
+from brainkin.common.batching import job_count
+from brainkin.common.files import read_record
+from brainkin.common.paths import SCANS, Layout
+from brainkin.common.progress import duration, log
+from brainkin.common.schemes import Scheme
 from brainkin.errors import Problems
-from brainkin.files import read_record
 from brainkin.mri.preparation.checking import Pictures
 from brainkin.mri.preparation.records import CachedScan
-from brainkin.paths import SCANS, Layout
-from brainkin.progress import duration, log
-from brainkin.results.publishing import publishing
-from brainkin.schemes import Scheme
+from brainkin.results.claiming import publishing
 from brainkin.studies.plan import Batches, PairBatches
 
 if TYPE_CHECKING:

@@ -11,14 +11,13 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from brainkin.config.loading import read_config
+from brainkin.common.files import read_json, read_record, stamp
+from brainkin.common.paths import Layout, bundled
+from brainkin.config.reading import read_config
 from brainkin.config.settings import Settings
 from brainkin.errors import DamagedFile, InputError
-from brainkin.files import read_json, read_record, stamp
-from brainkin.paths import Layout, bundled
 from brainkin.pipeline.jobs import plain_error
-from brainkin.pipeline.planning import Planned, make_plan
-from brainkin.pipeline.targets import public_files
+from brainkin.pipeline.planning import Planned, make_plan, public_files
 from brainkin.results import claiming
 from brainkin.results.manifest import Manifest
 from brainkin.studies.checking import read_inputs

@@ -6,13 +6,13 @@ from pathlib import Path
 
 import numpy as np
 
-from brainkin.config.loading import read_config
+from brainkin.common.paths import Layout
+from brainkin.config.reading import read_config
 from brainkin.errors import InputError
 from brainkin.mri.images.volume import Volume
 from brainkin.mri.preparation.cache import ScanCache
 from brainkin.mri.registration.averaging import mean_image
 from brainkin.mri.registration.engines import load_engine
-from brainkin.paths import Layout
 from brainkin.studies.checking import read_inputs
 
 MOST_AVERAGED = 60

@@ -6,9 +6,9 @@ import time
 from collections import Counter
 from typing import Any
 
-from brainkin.files import read_record
-from brainkin.paths import Layout
-from brainkin.progress import duration
+from brainkin.common.files import read_record
+from brainkin.common.paths import Layout
+from brainkin.common.progress import duration
 from brainkin.studies.plan import PairBatches, Plan
 
 STAGES = {

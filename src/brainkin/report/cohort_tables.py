@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
+from brainkin.common.wording import said
 from brainkin.features.measurements import OR
 from brainkin.methods.fold import complete_rows
 from brainkin.report import exhibit
 from brainkin.report.evidence import Evidence
 from brainkin.report.findings import Findings
 from brainkin.report.sheets import Sheet, count_of, probability, summed_up
-from brainkin.wording import said
 
 MOST_DESCRIBED = 200
 

@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from brainkin.paths import Layout
+from brainkin.common.paths import Layout
 from brainkin.studies.study import Study
 
 Condition = Callable[[Study], bool]

@@ -1,6 +1,7 @@
 """A methods paragraph for each study, from the settings and from what each feature set and method says of itself."""
 
 from brainkin import __version__
+from brainkin.common.wording import counted, listed, said
 from brainkin.config.settings import allowed
 from brainkin.features.registry import feature_sets
 from brainkin.mri.preparation import description
@@ -8,7 +9,6 @@ from brainkin.report.evidence import Evidence
 from brainkin.report.findings import Findings
 from brainkin.report.sections import sections_of
 from brainkin.tables.cells import canonical
-from brainkin.wording import counted, listed, said
 
 MOST_VALUES = 8
 CITATIONS = {

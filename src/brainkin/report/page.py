@@ -7,13 +7,13 @@ from pathlib import Path
 from typing import Any
 
 from brainkin.cohort.people import kind_of_reason
+from brainkin.common.wording import listed
 from brainkin.evaluation.design import Design
 from brainkin.report.evidence import Evidence
 from brainkin.report.exhibit import APPENDIX, Exhibit
 from brainkin.report.rendering import data_address, render
 from brainkin.report.sections import sections_of
 from brainkin.report.sheets import Sheet, write_sheet
-from brainkin.wording import listed
 
 # Longer lists are left to the TSV files, so that the page stays quick to open.
 MOST_ROWS = 2_000

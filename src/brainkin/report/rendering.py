@@ -11,7 +11,7 @@ from typing import Any
 import jinja2
 
 from brainkin import __version__
-from brainkin.files import write_text
+from brainkin.common.files import write_text
 
 FIGURE_LIKE = re.compile(r"[-−+<\d][-−+\d.,±%() ]*(to [-−+\d.)]+)?")
 

@@ -8,7 +8,7 @@ import matplotlib
 from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 
-from brainkin.files import atomic
+from brainkin.common.files import atomic
 from brainkin.report.drawing import RED, STYLE, make_narrow
 from brainkin.report.evidence import Evidence
 from brainkin.report.exhibit import Exhibit

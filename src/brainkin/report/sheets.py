@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from brainkin.files import write_text, write_tsv
+from brainkin.common.files import write_text, write_tsv
 from brainkin.report.exhibit import Exhibit
 
 HEADING_WIDTH, CELL_WIDTH = 10, 26  # in characters

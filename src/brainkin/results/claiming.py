@@ -1,18 +1,22 @@
-"""Take a results folder for a run: refuse what would cost the user a file."""
+"""Take a results folder for a run, and publish in it, at no cost to any file of the user's."""
 
 import fcntl
 import os
+import shutil
+import tempfile
 import time
 import zipfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
+from brainkin.common.files import remove_partials
+from brainkin.common.paths import RESULTS, Layout
+from brainkin.common.wording import first_few
 from brainkin.errors import InputError
-from brainkin.files import remove_partials
-from brainkin.paths import Layout
 from brainkin.results import folder_0_2
-from brainkin.results.manifest import Manifest
-from brainkin.wording import first_few
+from brainkin.results.manifest import MadeFile, Manifest
 
 
 def lock(layout: Layout) -> IO:
@@ -96,3 +100,46 @@ def is_wrecked(manifest: Manifest, path: Path) -> bool:
     if manifest.name(path) not in manifest.contents.files or not path.is_file():
         return False
     return not path.stat().st_size or (path.suffix == ".npz" and not zipfile.is_zipfile(path))
+
+
+@contextmanager
+def publishing(layout: Layout, step: str = RESULTS) -> Iterator[Callable[[str | Path], Path]]:
+    """Yield a function that says where to write a file or a folder. They all move into place if the block succeeds.
+
+    The first results of a run clear away all that is out of date, so old and new never stand side by side, and a run
+    that fails earlier loses nothing.
+    """
+    layout.work(step).mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix="unpublished-", dir=layout.work(step)) as folder:
+        drafts: dict[Path, Path] = {}
+
+        def staged(path: str | Path) -> Path:
+            return drafts.setdefault(Path(path), Path(folder, f"{len(drafts)}-{Path(path).name}"))
+
+        yield staged
+        written = {
+            path / file.relative_to(draft): file
+            for path, draft in drafts.items()
+            for file in (draft, *draft.rglob("*"))
+            if file.is_file()
+        }
+        if written:
+            with Manifest.held(layout) as manifest:
+                _move_in(written, manifest, step)
+
+
+def _move_in(written: dict[Path, Path], manifest: Manifest, step: str) -> None:
+    # A workflow that imports this one may send an output anywhere, and then looks after it itself.
+    listed = [path for path in written if path.is_relative_to(manifest.layout.root)]
+    if problems := manifest.in_the_way(listed):
+        raise InputError(*problems)
+    if step == RESULTS:
+        manifest.remove_outdated()
+    # Listed before they arrive, so that a job killed at any point leaves no stray file.
+    for path in listed:
+        manifest.remove(path)
+        manifest.contents.files[manifest.name(path)] = MadeFile.of(written[path], manifest.layout.keys[step])
+    manifest.save()
+    for path, draft in written.items():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        shutil.move(draft, path)

@@ -3,8 +3,8 @@
 from contextlib import suppress
 from pathlib import Path
 
+from brainkin.common.files import file_digest, intact, read_json
 from brainkin.errors import DamagedFile
-from brainkin.files import file_digest, intact, read_json
 from brainkin.results.manifest import Contents, MadeFile
 
 KEY = "0.2.0"

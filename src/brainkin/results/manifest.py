@@ -11,9 +11,9 @@ from typing import Annotated
 
 from pydantic import AfterValidator
 
+from brainkin.common.files import file_digest, read_record, write_json
+from brainkin.common.paths import Layout
 from brainkin.errors import InputError
-from brainkin.files import file_digest, read_record, write_json
-from brainkin.paths import Layout
 
 FORMAT_VERSION = 1
 

@@ -8,10 +8,10 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from brainkin.common.files import read_record, write_json
+from brainkin.common.wording import first_few
 from brainkin.errors import InputError
-from brainkin.files import read_record, write_json
 from brainkin.results.manifest import Contents, MadeFile
-from brainkin.wording import first_few
 
 
 @dataclass(frozen=True)

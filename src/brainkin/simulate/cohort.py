@@ -5,14 +5,14 @@ from pathlib import Path
 
 import numpy as np
 
+from brainkin.common.files import write_tsv
+from brainkin.common.parallel import each
+from brainkin.common.schemes import SCHEMES, STRUCTURES, Scheme
 from brainkin.config.settings import Simulate
 from brainkin.errors import InputError
-from brainkin.files import write_tsv
 from brainkin.mri.images.loading import read_labels, read_volume
 from brainkin.mri.images.volume import Volume
 from brainkin.mri.sources import find_atlases
-from brainkin.parallel import each
-from brainkin.schemes import SCHEMES, STRUCTURES, Scheme
 from brainkin.simulate.people import SimulatedPerson, simulate_people
 from brainkin.simulate.scans import Effect, labelled_template, plant, vary
 

@@ -9,9 +9,9 @@ from scipy import ndimage
 from scipy.optimize import brentq
 from scipy.spatial.transform import Rotation
 
+from brainkin.common.schemes import Scheme, side_and_organ
 from brainkin.mri.images.loading import mni_template
 from brainkin.mri.images.volume import Volume, translation
-from brainkin.schemes import Scheme, side_and_organ
 
 # Each right-hand structure as a chain of ellipsoids: centre, then radii, in template millimetres.
 OUTLINES = {

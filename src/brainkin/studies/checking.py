@@ -5,8 +5,8 @@ from typing import Any
 
 from brainkin.cohort.assembly import read_cohort
 from brainkin.cohort.people import Cohort
+from brainkin.config.reading import parse_settings
 from brainkin.config.settings import Settings
-from brainkin.config.validation import parse_settings
 from brainkin.errors import Problems
 from brainkin.features.measurements import Panel
 from brainkin.features.registry import table_features
@@ -14,9 +14,8 @@ from brainkin.mri.antspy import environment
 from brainkin.mri.sources import Source, find_atlases
 from brainkin.outcomes.registry import asked_for
 from brainkin.simulate.people import simulate_people
-from brainkin.studies.biomarkers import biomarker_study, check_size
+from brainkin.studies.biomarkers import biomarker_study, check_size, fused_study
 from brainkin.studies.enrolment import method_name_problems
-from brainkin.studies.fused import fused_study
 from brainkin.studies.inputs import Enrolment, Inputs
 from brainkin.studies.mri import mri_study
 from brainkin.tables.table import Table, listed_table

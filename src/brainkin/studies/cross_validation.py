@@ -7,15 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from brainkin.evaluation.design import BY_SITE, EVERYONE, Design
+from brainkin.common.progress import tracked
+from brainkin.evaluation.design import BY_SITE, EVERYONE, Design, permuted
 from brainkin.evaluation.out_of_fold import FoldResult, OutOfFold, Votes
-from brainkin.evaluation.permutations import permuted
 from brainkin.features.measurements import Measurements, Panel
 from brainkin.features.registry import feature_sets
 from brainkin.methods.classifier import Classifier, Experiment
 from brainkin.methods.fold import Fold
 from brainkin.outcomes.outcome import Outcome
-from brainkin.progress import tracked
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -8,6 +8,7 @@ import numpy as np
 
 from brainkin.cohort.people import Cohort
 from brainkin.cohort.sizes import class_size_problems, sites_to_leave_out
+from brainkin.common.wording import first_of
 from brainkin.config.settings import Biomarkers, Mri, Settings
 from brainkin.errors import Problems
 from brainkin.features.measurements import Panel
@@ -17,7 +18,6 @@ from brainkin.methods.registry import all_methods
 from brainkin.outcomes.registry import asked_for, methods_for
 from brainkin.studies.inputs import Enrolment, Exclusion
 from brainkin.studies.study import Study
-from brainkin.wording import first_of
 
 MOST_NAMED = 10
 # Each study's title, and the part of the config that sets its folds and subsets.

@@ -4,21 +4,21 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from brainkin.cohort.draw import balanced_draw
 from brainkin.cohort.people import Cohort
+from brainkin.cohort.sizes import balanced_draw
+from brainkin.common.paths import Layout
+from brainkin.common.schemes import feature_names
+from brainkin.common.wording import first_few
 from brainkin.config.settings import Mri, Settings
 from brainkin.errors import InputError, Problems
 from brainkin.features.measurements import Panel
 from brainkin.features.scan_sources import find_sources, unlisted_scans, with_scans
 from brainkin.mri.sources import Source, merged_sessions
 from brainkin.outcomes.registry import methods_for
-from brainkin.paths import Layout
-from brainkin.schemes import feature_names
 from brainkin.studies.enrolment import enrol
 from brainkin.studies.inputs import Enrolment, Exclusion
-from brainkin.studies.subsets import subset_problems
+from brainkin.studies.study import subset_problems
 from brainkin.tables.cells import identity, quoted
-from brainkin.wording import first_few
 
 MAX_SCANS, MAX_PAIRED_SCANS = 100_000, 3_000
 

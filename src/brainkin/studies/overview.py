@@ -6,11 +6,11 @@ from collections import Counter
 import numpy as np
 
 from brainkin.cohort.people import Cohort, kind_of_reason
+from brainkin.common.progress import duration
+from brainkin.common.wording import first_of
 from brainkin.features.measurements import Panel
-from brainkin.progress import duration
 from brainkin.studies.inputs import Exclusion, Inputs
 from brainkin.studies.workload import Workload
-from brainkin.wording import first_of
 
 # Up to this CPU time, the paper's own route is worth its cost.
 DIRECT_ROUTE_SECONDS = 2 * 3600

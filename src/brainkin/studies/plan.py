@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from brainkin.batching import job_count
+from brainkin.common.batching import CORES, job_count
+from brainkin.common.paths import STATISTICS, Layout
 from brainkin.config.settings import Settings
 from brainkin.evaluation.out_of_fold import ALL
 from brainkin.mri.maps.space import KINDS
 from brainkin.mri.sources import Source
-from brainkin.paths import STATISTICS, Layout
 from brainkin.studies.inputs import Exclusion
 from brainkin.studies.study import Study, uses_maps
 from brainkin.studies.workload import Workload
@@ -33,6 +33,7 @@ class Plan:
     scan_batches: int
     atlas_batches: int
     table_features: list[str]  # the feature sets that the tables give
+    cores: int = CORES  # of the machine that planned it, since a cluster's nodes must name the same batches
     renewal: int = 0  # rises whenever the folder's results have to be written again
 
     @cached_property
@@ -78,7 +79,7 @@ class Plan:
         total = record.n_fits + (len(record.sites_left_out) + (method == record.methods[0])) * (subset == ALL)
         seconds = record.fold_seconds(method)  # Also refuses an unknown name.
         if size == "auto":
-            size = math.ceil(total / job_count(total, seconds, START_UP_SECONDS))
+            size = math.ceil(total / job_count(total, seconds, START_UP_SECONDS, self.cores))
         return [self.layout.folds(study, method, subset, at, min(at + size, total)) for at in range(0, total, size)]
 
     def null_files(self, study: str, method: str) -> list[Path]:

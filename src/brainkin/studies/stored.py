@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from brainkin import paths
+from brainkin.common import paths
+from brainkin.common.files import as_record, read_json, read_record
 from brainkin.evaluation.design import BY_SITE, Design
 from brainkin.evaluation.out_of_fold import ALL, FoldResult, OutOfFold
 from brainkin.features.registry import feature_sets
-from brainkin.files import as_record, read_json, read_record
 from brainkin.methods.classifier import Experiment
 from brainkin.mri.preparation.records import ScanIndex
 from brainkin.studies.plan import Plan, Roster

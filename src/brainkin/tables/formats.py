@@ -10,8 +10,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from brainkin.common.files import read_text
 from brainkin.errors import InputError
-from brainkin.files import read_text
 from brainkin.tables.cells import is_beyond_a_limit
 
 MAX_MEGABYTES = 200

@@ -2,10 +2,10 @@
 
 from collections.abc import Hashable
 
+from brainkin.common.wording import first_few
 from brainkin.errors import InputError
 from brainkin.tables import cells as text
 from brainkin.tables.table import Column, Table
-from brainkin.wording import first_few
 
 # Starts the place of a cell whose row has no partner in the joined table.
 NO_ROW = "no row in "

@@ -11,11 +11,11 @@ from pathlib import Path
 
 import numpy as np
 
+from brainkin.common.wording import first_few
 from brainkin.errors import InputError
 from brainkin.tables import cells as text
 from brainkin.tables.formats import MAX_COLUMNS, MAX_ROWS, SEPARATORS, Layout, Row, layouts_of, past_the_limit
 from brainkin.tables.table import Column, Table
-from brainkin.wording import first_few
 
 HEADER_SEARCH_ROWS = 50
 DECIMAL_SAMPLE_ROWS = 200

@@ -9,10 +9,10 @@ from functools import cached_property
 
 import numpy as np
 
+from brainkin.common.wording import first_few
 from brainkin.errors import InputError
 from brainkin.tables import cells as text
 from brainkin.tables.formats import UNSAVED_FORMULA
-from brainkin.wording import first_few
 
 # ADNI writes -1 and -4 for a missing value in these columns, none of which can be negative.
 ADNI_COLUMNS = frozenset(

@@ -7,9 +7,8 @@ import numpy as np
 
 from brainkin.cohort.assembly import read_cohort
 from brainkin.cohort.people import Cohort
-from brainkin.config.loading import read_config
+from brainkin.config.reading import parse_settings, read_config
 from brainkin.config.settings import Confirmed, Mri, Settings
-from brainkin.config.validation import parse_settings
 from brainkin.errors import InputError, Problems
 from brainkin.features.measurements import Panel
 from brainkin.features.strays import check_strays, is_confirmed

@@ -6,23 +6,23 @@ from functools import cached_property
 from pathlib import Path
 
 from brainkin import __version__
+from brainkin.common.files import write_json, write_tsv
+from brainkin.common.paths import RESULTS, Layout
+from brainkin.common.wording import said
 from brainkin.errors import InputError
 from brainkin.evaluation.out_of_fold import OutOfFold
 from brainkin.features.measurements import Panel
-from brainkin.files import write_json, write_tsv
 from brainkin.model.predictions import as_table
-from brainkin.paths import RESULTS, Layout
 from brainkin.report import methods_text
 from brainkin.report.evidence import Evidence
 from brainkin.report.page import ReportFiles, StudyPart, first_lines, write_pages
 from brainkin.report.saving import write_figure
 from brainkin.report.sections import OF_EVERY_STUDY, sections_of, those_for
 from brainkin.results import claiming
+from brainkin.results.claiming import publishing
 from brainkin.results.manifest import Manifest
-from brainkin.results.publishing import publishing
 from brainkin.validation import shift
 from brainkin.validation.scoring import Validation
-from brainkin.wording import said
 
 
 class Validated(Evidence):

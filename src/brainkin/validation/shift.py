@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from brainkin.common.wording import listed
 from brainkin.report import exhibit
 from brainkin.report.drawing import BLUE, GREY, RED, panels, short
 from brainkin.report.sheets import Sheet, count_of, number, summed_up
-from brainkin.wording import listed
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

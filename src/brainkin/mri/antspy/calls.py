@@ -10,9 +10,9 @@ from typing import Any
 
 import numpy as np
 
+from brainkin.common.paths import bundled
 from brainkin.mri.antspy import environment
 from brainkin.mri.images.volume import Volume
-from brainkin.paths import bundled
 
 
 def call(task: str, images: dict[str, Volume], *, seed: int = 1, **options: Any) -> dict[str, np.ndarray]:

@@ -7,8 +7,8 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
+from brainkin.common.paths import bundled
 from brainkin.errors import InputError
-from brainkin.paths import bundled
 
 # Inside brainkin's own environment, a cluster's nodes see it wherever they see brainkin.
 USUAL_FOLDER = Path(sys.prefix) / "ants"

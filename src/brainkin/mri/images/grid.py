@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from brainkin.schemes import USUAL_BOUNDS, Bounds
+from brainkin.common.schemes import USUAL_BOUNDS, Bounds
 
 # The template's whole brain, with room for one that is aligned less well.
 BRAIN_BOUNDS: Bounds = ((-78, -112, -76), (78, 80, 88))

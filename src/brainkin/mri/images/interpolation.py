@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from brainkin.compiled import exact
+from brainkin.common.compiled import exact
 
 
 def on_grid(data: np.ndarray, to_source: np.ndarray, shape: tuple[int, ...], mode: str) -> np.ndarray:

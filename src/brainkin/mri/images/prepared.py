@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from brainkin.files import digest, read_arrays, write_arrays
+from brainkin.common.files import digest, read_arrays, write_arrays
 from brainkin.mri.images.grid import Box, centroid
 
 FORMAT_VERSION = 1

@@ -10,11 +10,11 @@ import numpy as np
 from nibabel.affines import apply_affine, voxel_sizes
 from scipy import ndimage
 
+from brainkin.common.files import atomic
+from brainkin.common.schemes import Scheme
 from brainkin.errors import InputError
-from brainkin.files import atomic
 from brainkin.mri.images.grid import Box, centroid
 from brainkin.mri.images.interpolation import at_voxels, on_grid
-from brainkin.schemes import Scheme
 
 MASK_PADDING = 4
 NO_CONTRAST = "the scan has no contrast around the structures. Check that it is a T1-weighted image."

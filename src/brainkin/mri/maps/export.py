@@ -4,9 +4,9 @@ from pathlib import Path
 
 import numpy as np
 
+from brainkin.common.paths import slug
 from brainkin.mri.images.volume import Volume
 from brainkin.mri.maps.space import Space, place_side
-from brainkin.paths import slug
 
 
 def template_image(space: Space) -> Volume:

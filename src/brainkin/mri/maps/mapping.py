@@ -10,8 +10,8 @@ import numpy as np
 from scipy import ndimage
 from scipy.cluster.vq import kmeans2
 
+from brainkin.common.files import digest, read_arrays, write_arrays
 from brainkin.errors import DamagedFile
-from brainkin.files import digest, read_arrays, write_arrays
 from brainkin.mri import maps
 from brainkin.mri.costs import scans_in_a_template
 from brainkin.mri.images.grid import MOST_FINE_VOXELS, SHADED_MM, WHOLE_BRAIN_MM, Box, median_box

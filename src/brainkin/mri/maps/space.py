@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from brainkin.files import digest
+from brainkin.common.files import digest
 from brainkin.mri.images.grid import Box
 
 PLACE_MM = 9

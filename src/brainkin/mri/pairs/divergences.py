@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from brainkin.files import read_arrays, write_arrays
+from brainkin.common.files import read_arrays, write_arrays
 from brainkin.learning.data import positions
 
 FORMAT_VERSION = 1

@@ -8,9 +8,9 @@ from pathlib import Path
 import numpy as np
 from scipy import ndimage
 
+from brainkin.common.files import digest, read_arrays, write_arrays
 from brainkin.config.settings import Preparation, Registration
 from brainkin.errors import DamagedFile, InputError
-from brainkin.files import digest, read_arrays, write_arrays
 from brainkin.mri.images.grid import Box, template_crop, template_extent
 from brainkin.mri.images.loading import mni_template, read_volume
 from brainkin.mri.images.prepared import PreparedScan

@@ -7,10 +7,13 @@ from pathlib import Path
 
 import numpy as np
 
-from brainkin.batching import job_count
+from brainkin.common.batching import job_count
+from brainkin.common.files import digest
+from brainkin.common.parallel import each, each_checked
+from brainkin.common.progress import Progress, log
+from brainkin.common.schemes import DIVERGENCES, MEASURES, Scheme, feature_names, pair_shape
 from brainkin.config.settings import Registration
 from brainkin.errors import InputError, Problems, is_full_disk
-from brainkin.files import digest
 from brainkin.mri import costs
 from brainkin.mri.pairs import FIELDS_VERSION, algorithms
 from brainkin.mri.pairs.divergences import Divergences
@@ -18,9 +21,6 @@ from brainkin.mri.pairs.routes import TILE, DirectRoute, Route, Template, Templa
 from brainkin.mri.pairs.store import PairStore
 from brainkin.mri.preparation.cache import PreparedScans, ScanCache
 from brainkin.mri.preparation.records import CachedScan
-from brainkin.parallel import each, each_checked
-from brainkin.progress import Progress, log
-from brainkin.schemes import DIVERGENCES, MEASURES, Scheme, feature_names, pair_shape
 
 # A worker takes about half of this to start.
 SECONDS_WORTH_A_PROCESS = 4

@@ -14,7 +14,7 @@ from typing import Any
 
 import numpy as np
 
-from brainkin.files import DIGEST_LENGTH, digest, write_json
+from brainkin.common.files import DIGEST_LENGTH, digest, write_json
 
 FORMAT_VERSION = 1
 

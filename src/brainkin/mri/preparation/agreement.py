@@ -9,6 +9,9 @@ from pathlib import Path
 import numpy as np
 from joblib import cpu_count
 
+from brainkin.common.parallel import each_checked
+from brainkin.common.progress import log
+from brainkin.common.wording import first_of
 from brainkin.config.settings import Confirmed, Mri, Preparation
 from brainkin.errors import Problems
 from brainkin.mri.costs import ScanSize
@@ -21,10 +24,7 @@ from brainkin.mri.preparation.checking import Pictures, confirming, read_checked
 from brainkin.mri.preparation.records import CachedScan
 from brainkin.mri.preparation.resampling import tissue_box, whole_brain
 from brainkin.mri.sources import Source
-from brainkin.parallel import each_checked
-from brainkin.progress import log
 from brainkin.tables.cells import quoted
-from brainkin.wording import first_of
 
 OFF_GRID_MM = 20
 # Between what a re-saved copy of a scan reaches and what a rescan of the same head does.

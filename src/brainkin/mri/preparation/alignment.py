@@ -8,7 +8,7 @@ from nibabel.affines import from_matvec
 from scipy.optimize import approx_fprime, minimize
 from scipy.spatial.transform import Rotation
 
-from brainkin.compiled import vectorised
+from brainkin.common.compiled import vectorised
 from brainkin.errors import InputError
 from brainkin.mri.antspy.calls import call
 from brainkin.mri.images.interpolation import moved, value_and_slopes

@@ -8,9 +8,10 @@ from pathlib import Path
 
 import numpy as np
 
+from brainkin.common.files import digest, file_digest, read_record
+from brainkin.common.parallel import each_checked
 from brainkin.config.settings import Preparation
 from brainkin.errors import DamagedFile, InputError, Problems
-from brainkin.files import digest, file_digest, read_record
 from brainkin.mri import preparation, segmentation
 from brainkin.mri.images import prepared
 from brainkin.mri.images.loading import save_like
@@ -22,7 +23,6 @@ from brainkin.mri.preparation.labelling import make_labels
 from brainkin.mri.preparation.records import CachedScan, ScanIndex
 from brainkin.mri.preparation.resampling import whole_brain
 from brainkin.mri.sources import Source
-from brainkin.parallel import each_checked
 
 
 def record_of(scan: PreparedScan, source: Source, file: str, hashes: dict[str, str]) -> CachedScan:

@@ -9,15 +9,15 @@ import numpy as np
 from PIL import Image
 from scipy import ndimage
 
+from brainkin.common.files import atomic
+from brainkin.common.paths import slug
+from brainkin.common.schemes import Scheme
 from brainkin.config.settings import Preparation
 from brainkin.errors import InputError, Problems
-from brainkin.files import atomic
 from brainkin.mri.images.loading import read_labels, read_volume
 from brainkin.mri.images.volume import Structures, Volume
 from brainkin.mri.preparation import earlier_releases, extraction, intensities, plausibility, pose, quality
 from brainkin.mri.sources import Source
-from brainkin.paths import slug
-from brainkin.schemes import Scheme
 from brainkin.tables.cells import quoted
 
 CONFIRMING = "If you have looked and it is usable"

@@ -5,9 +5,9 @@ import itertools
 import numpy as np
 from nibabel.affines import apply_affine
 
+from brainkin.common.schemes import ORGAN_BOUNDS, SCHEMES, side_and_organ
 from brainkin.mri.images.volume import Structures, Volume
 from brainkin.mri.preparation.quality import is_noisy
-from brainkin.schemes import ORGAN_BOUNDS, SCHEMES, side_and_organ
 
 # Wide enough for advanced atrophy, for any labelling protocol, and for scans enlarged to template size.
 VOLUME_MM3 = {"hippocampus": (500, 8000), "caudate": (500, 10000), "putamen": (700, 11000)}

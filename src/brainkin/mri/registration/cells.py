@@ -8,7 +8,7 @@ stencil into one long loop over a flat array. Fields of cells are measured in ce
 import numpy as np
 from numpy import float32 as f32
 
-from brainkin.compiled import vectorised
+from brainkin.common.compiled import vectorised
 
 
 @vectorised

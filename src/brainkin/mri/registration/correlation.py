@@ -6,7 +6,7 @@ Both images come from `warping.warp`, as (x, corner, y·z).
 import numpy as np
 from numpy import float32 as f32
 
-from brainkin.compiled import vectorised
+from brainkin.common.compiled import vectorised
 
 
 @vectorised

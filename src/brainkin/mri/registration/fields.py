@@ -3,7 +3,7 @@
 import numpy as np
 from numpy import float32 as f32
 
-from brainkin.compiled import vectorised
+from brainkin.common.compiled import vectorised
 
 INVERSE_TOLERANCE_CELLS = 0.01
 INVERSE_ROUNDS = 30

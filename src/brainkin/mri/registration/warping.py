@@ -5,7 +5,7 @@ from numpy import float32 as f32
 from numpy import int32 as i32
 from numpy import uint32 as u32
 
-from brainkin.compiled import vectorised
+from brainkin.common.compiled import vectorised
 from brainkin.mri.registration.cells import lean
 
 # Centred grey values keep the float32 sums of squares accurate.

@@ -4,12 +4,12 @@ import numpy as np
 from numpy import float32 as f32
 from scipy import ndimage
 
-from brainkin.compiled import vectorised
+from brainkin.common.compiled import vectorised
+from brainkin.common.schemes import Scheme
 from brainkin.mri.images.grid import Box, room_for
 from brainkin.mri.images.prepared import PreparedScan
 from brainkin.mri.images.volume import Volume, crop_image
 from brainkin.mri.registration.native_engine import Level, register
-from brainkin.schemes import Scheme
 
 MOST_FUSED = 24
 # Longer and less stiff than for divergences: the ventricles of a young atlas must reach those of an old brain.

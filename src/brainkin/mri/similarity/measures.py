@@ -10,8 +10,8 @@ from functools import cached_property
 import numpy as np
 from numpy import float32 as f32
 
-from brainkin.compiled import vectorised
-from brainkin.schemes import MEASURES
+from brainkin.common.compiled import vectorised
+from brainkin.common.schemes import MEASURES
 
 Vector = tuple[f32, f32, f32]
 

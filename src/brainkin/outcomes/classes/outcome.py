@@ -8,6 +8,7 @@ import numpy as np
 
 from brainkin.cohort.classes import control_classes, usual_name, with_classes
 from brainkin.cohort.people import Cohort
+from brainkin.common.wording import listed
 from brainkin.config.settings import Settings
 from brainkin.errors import Problems
 from brainkin.evaluation.design import Design
@@ -18,13 +19,11 @@ from brainkin.learning.explanation import Explanation
 from brainkin.methods.classifier import Classifier
 from brainkin.methods.fold import Fold
 from brainkin.outcomes.classes import headline, summary
-from brainkin.outcomes.classes.clinical import ClinicalFigures, Question
+from brainkin.outcomes.classes.clinical import Band, ClinicalFigures, Question, bands_of
 from brainkin.outcomes.classes.estimates import Performance, performance
-from brainkin.outcomes.classes.sureness import Band, bands_of
 from brainkin.outcomes.classes.uncertainty import Intervals, intervals
 from brainkin.outcomes.outcome import FittedStudy, Outcome, Trials
 from brainkin.tables.cells import canonical, quoted
-from brainkin.wording import listed
 
 
 @dataclass(frozen=True, kw_only=True)

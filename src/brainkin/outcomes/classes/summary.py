@@ -5,8 +5,8 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from brainkin.evaluation.design import p_value
 from brainkin.evaluation.out_of_fold import ALL, OutOfFold, Votes
-from brainkin.evaluation.permutations import p_value
 from brainkin.outcomes.classes import confounds, estimates, uncertainty
 from brainkin.outcomes.classes.clinical import ClinicalFigures, Question, clinical_figures
 from brainkin.outcomes.classes.confounds import Stratified

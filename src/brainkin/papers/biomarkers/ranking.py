@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from brainkin.files import read_record, write_tsv
+from brainkin.common.files import read_record, write_tsv
+from brainkin.common.progress import tracked
 from brainkin.learning import metrics
 from brainkin.learning.data import Features, Training
 from brainkin.papers import search
-from brainkin.progress import tracked
 
 if TYPE_CHECKING:
     from brainkin.papers.biomarkers.smote_knn import SmoteKnn, Validation

@@ -5,7 +5,7 @@ The MRI paper does not say what its vectors are. Here a pair's scaled divergence
 
 import numpy as np
 
-from brainkin.compiled import vectorised
+from brainkin.common.compiled import vectorised
 from brainkin.learning.data import Prediction
 from brainkin.papers.mri.diffusion import symmetrised
 from brainkin.papers.mri.leave_one_out import Table

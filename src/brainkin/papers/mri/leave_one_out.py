@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from brainkin.compiled import exact
+from brainkin.common.compiled import exact
 from brainkin.learning.neighbours import vote
 
 

@@ -4,11 +4,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from brainkin.common.wording import said
 from brainkin.outcomes.classes.clinical import roc_curve
 from brainkin.report import exhibit
 from brainkin.report.classes.found import Classified, chance, classes_of, is_permuted, operating_point
 from brainkin.report.drawing import BLUE, COLOURS, GREY, RED, draw_confusion, panels, short
-from brainkin.wording import said
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -5,6 +5,7 @@ import itertools
 import numpy as np
 
 from brainkin.cohort.classes import usual_name
+from brainkin.common.wording import counted, first_of, listed, said
 from brainkin.config.settings import allowed
 from brainkin.model.seen import SEEN
 from brainkin.outcomes.classes.confounds import Stratified, owed_to_age
@@ -13,7 +14,6 @@ from brainkin.outcomes.classes.uncertainty import Difference, Interval, Kind, es
 from brainkin.report.classes.found import Classified, chance, operating_point
 from brainkin.report.findings import Findings
 from brainkin.report.sheets import number, percent, span
-from brainkin.wording import counted, first_of, listed, said
 
 SIGNIFICANCE = 0.05
 FEW_PEOPLE = 20

@@ -8,18 +8,18 @@ from typing import Any
 
 import numpy as np
 
+from brainkin.common.paths import slug
+from brainkin.common.progress import tracked
+from brainkin.common.wording import listed, said
 from brainkin.features.measurements import Panel
 from brainkin.learning.discriminant import class_separation
 from brainkin.model.predictions import Predicted
 from brainkin.model.stored import Model
+from brainkin.outcomes.classes.clinical import band_for
 from brainkin.outcomes.classes.outcome import FittedClasses
-from brainkin.outcomes.classes.sureness import band_for
-from brainkin.paths import slug
-from brainkin.progress import tracked
 from brainkin.report.drawing import COLOURS, panels
 from brainkin.report.rendering import data_address, render
 from brainkin.studies.enrolment import STUDIES
-from brainkin.wording import listed, said
 
 MOST_VALUES = 10
 # With fewer people than this, a share of right predictions says too little to show.

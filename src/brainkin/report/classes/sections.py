@@ -2,11 +2,11 @@
 
 from importlib import import_module
 
+from brainkin.common.wording import listed
 from brainkin.report.classes import figures, map_figures, narrative, person, tables
 from brainkin.report.exhibit import Exhibit
 from brainkin.report.sections import Sections
 from brainkin.studies.study import Study
-from brainkin.wording import listed
 
 PAPERS = "brainkin.papers.catalogue"
 TERMS = {

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from brainkin.common.wording import listed, said
 from brainkin.evaluation.design import Design
 from brainkin.evaluation.out_of_fold import ALL
 from brainkin.learning.explanation import Explanation
@@ -19,7 +20,6 @@ from brainkin.report import exhibit
 from brainkin.report.classes.found import Classified, classes_of, is_permuted, operating_point
 from brainkin.report.exhibit import ANSWER, WHY
 from brainkin.report.sheets import Sheet, number, percent, probability
-from brainkin.wording import listed, said
 
 PEOPLE_COLUMNS = ["Id", "True class", "Predicted", "Share, %", "Call", "Right in repeats", "Score", "Who counted most"]
 GAP_COLUMNS = ["People", "Balanced accuracy, points", "AUC"]

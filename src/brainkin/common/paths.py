@@ -289,5 +289,5 @@ class ModelLayout:
 
 def bundled(name: str) -> Path:
     """A file of the workflow, config or profiles: inside the installed package, or else in the checkout."""
-    package = Path(__file__).parent
+    package = Path(__file__).parents[1]
     return (package / "bundled" if (package / "bundled").is_dir() else package.parents[1]) / name

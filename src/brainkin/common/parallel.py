@@ -5,8 +5,8 @@ from typing import Any
 
 from joblib import Parallel, delayed
 
+from brainkin.common.progress import tracked
 from brainkin.errors import Problems
-from brainkin.progress import tracked
 
 
 def each_in_turn[Item, Result](

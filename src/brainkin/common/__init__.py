@@ -1,0 +1,1 @@
+"""What every package uses: files and their names, progress, cores, label schemes and wording."""
