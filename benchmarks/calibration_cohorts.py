@@ -103,7 +103,7 @@ def trial(method: str, shape: str, level: str, seed: int) -> Trial:
 def _bare(found: OutOfFold) -> OutOfFold:
     """Without the neighbours, which would fill the cache."""
     folds, site_folds = (
-        [replace(fold, votes=type(fold.votes)(fold.votes.predicted, fold.votes.shares), alone=None) for fold in own]
+        [replace(fold, votes=type(fold.votes)(fold.votes.predicted, fold.votes.values), alone=None) for fold in own]
         for own in (found.folds, found.site_folds)
     )
     return OutOfFold(found.design, folds, site_folds)

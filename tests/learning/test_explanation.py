@@ -33,7 +33,7 @@ def test_ten_voters_are_scikit_learns_and_leave_no_remainder():
     found = KnnVote(classes, np.arange(60), 3, 7, balanced=False).predict(-distance, distance)
     peer = KNeighborsClassifier(10).fit(points[:60], classes)
     assert found.neighbours == peer.kneighbors(points[60:], return_distance=False).tolist()
-    largest = found.shares.max(axis=1)
+    largest = found.values.max(axis=1)
     np.testing.assert_allclose(np.sum(found.contributions, axis=1), largest - (1 - largest) / 2)
 
 
@@ -41,7 +41,7 @@ def test_a_pulls_contribution_is_in_proportion_to_what_its_absence_costs_the_log
     rng, classes = np.random.default_rng(0), np.arange(10) % 3
     pulls, effects = rng.normal(size=(1, 10)), rng.normal(size=(10, 3))
     found = by_pulls(softmax(pulls @ effects, axis=1), pulls, effects, np.arange(10), classes)
-    (winner,), (shares,) = found.classes, found.shares
+    (winner,), (shares,) = found.classes, found.values
 
     def lead(values):
         return values[winner] - np.delete(values, winner).mean()
@@ -61,7 +61,7 @@ def test_real_people_hold_the_votes_and_some_of_them_disagree(name):
     experiment = Experiment(classifier, [Panel.of_numbers(np.arange(150), list("abc"), values)])
     votes = run_fold(experiment, design_of(classes, folds=2), 0, 0).votes
     each = [votes.explanation(at) for at in range(75)]
-    for why, predicted, shares in zip(each, votes.predicted, votes.shares, strict=True):
+    for why, predicted, shares in zip(each, votes.predicted, votes.values, strict=True):
         assert len(set(why.neighbours)) == 10
         assert (np.bincount(classes[why.neighbours], why.weights, 3) <= np.add(shares, 1e-9)).all()
         assert all(np.where(classes[why.neighbours] == predicted, 1, -1) * why.contributions >= 0)

@@ -54,7 +54,7 @@ def test_unordered_classes_are_found_and_the_map_is_the_prediction():
     choice = grader.calibrate()
     found, likeness = grader.predict(choice, test), grader.likeness(choice, test)
     assert np.mean(found.classes == classes[test]) > 0.9
-    np.testing.assert_allclose(softmax(likeness.sum(axis=2), axis=1), found.shares, atol=1e-4)
+    np.testing.assert_allclose(softmax(likeness.sum(axis=2), axis=1), found.values, atol=1e-4)
     assert [likeness[classes[test] == c, c].mean(axis=0).argmax() for c in range(3)] == [10, 40, 70]
     assert found.neighbours == np.argsort(-grader.pulls(choice, test), axis=1, kind="stable")[:, :10].tolist()
     is_own = classes[found.neighbours] == found.classes[:, None]

@@ -9,6 +9,6 @@ from brainkin.learning.data import Training
 def test_classes_count_equally_and_an_absent_one_has_no_share(present):
     classes = np.repeat(present, 10 * np.arange(1, len(present) + 1))
     training = Training(classes=classes, people=np.arange(len(classes)), n_classes=4)
-    shares = logistic.classify(np.zeros((len(classes), 1)), training, np.zeros((1, 1))).shares
+    shares = logistic.classify(np.zeros((len(classes), 1)), training, np.zeros((1, 1))).values
     np.testing.assert_allclose(shares[0], np.isin(range(4), present) / len(present), atol=1e-6)
     assert list(logistic.classify(np.eye(4)[classes], training, np.eye(4)[present]).classes) == present

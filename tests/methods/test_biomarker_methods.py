@@ -55,7 +55,7 @@ def test_a_prediction_uses_nothing_of_the_other_test_rows(method):
     values[others] *= 1000
     design.classes[others] = 0
     after = run_fold(experiment_of(method, values), design, 0, 0)
-    assert (after.votes.shares[0], after.choice) == (before.votes.shares[0], before.choice)
+    assert (after.votes.values[0], after.choice) == (before.votes.values[0], before.choice)
 
 
 def test_the_python_estimator_predicts_as_a_fold_does():
@@ -66,7 +66,7 @@ def test_the_python_estimator_predicts_as_a_fold_does():
     result, (train, test) = run_fold(experiment_of("smote_knn", values), design, 0, 0), design.split(0, 0)
     features = [int(name[1:]) for name in result.choice.features]
     estimator = SmoteKnnClassifier(k=result.choice.k).fit(values[train][:, features], classes[train])
-    np.testing.assert_array_equal(estimator.predict_proba(values[test][:, features]), result.votes.shares)
+    np.testing.assert_array_equal(estimator.predict_proba(values[test][:, features]), result.votes.values)
 
 
 @pytest.mark.parametrize(("rows", "columns"), [(60, 8), (30, 80)])

@@ -34,7 +34,7 @@ def test_vote_matches_scikit_learn():
     distance = np.linalg.norm(points[60:, None] - points[:60], axis=2)
     ours = selection.KnnVote(classes, np.arange(60), 2, 7, balanced=False).predict(-distance, distance)
     np.testing.assert_allclose(
-        ours.shares, KNeighborsClassifier(7).fit(points[:60], classes).predict_proba(points[60:])
+        ours.values, KNeighborsClassifier(7).fit(points[:60], classes).predict_proba(points[60:])
     )
 
 

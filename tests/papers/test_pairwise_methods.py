@@ -100,5 +100,5 @@ def test_no_other_visit_of_a_test_person_plays_a_part(name):
         points[second] = points[first] + offset
         experiment = Experiment(find_method("mri", name).build(SETTINGS), [divergences_of(points)])
         votes = run_fold(experiment, design, 0, 0).votes
-        shares.append((votes.shares[::2], votes.neighbours[::2]))
+        shares.append((votes.values[::2], votes.neighbours[::2]))
     assert shares[0] == shares[1]

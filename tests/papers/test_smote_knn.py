@@ -56,7 +56,7 @@ def test_predictions_equal_a_plain_imbalanced_learn_pipeline(sampling, weighted)
         ours = SmoteKnn((7,), sampling, weighted, seed=3).predict(values[train], inner, values[test], 7)
         untied = np.ptp(np.sort(shares)[:, -2:], axis=1) > 0
         assert untied.mean() > 0.6
-        np.testing.assert_allclose(ours.shares[untied], shares[untied])
+        np.testing.assert_allclose(ours.values[untied], shares[untied])
 
 
 def test_validation_at_every_k_equals_separate_pipelines():

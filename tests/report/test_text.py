@@ -63,7 +63,7 @@ def test_classes_are_not_said_to_be_told_apart_by_what_may_be_chance(n_right, nu
 def test_two_classes_that_are_confused_are_named():
     found = findings("mri", {"sso": 90})
     assert "did not" not in narrative.headline(found)
-    found.out_of_fold("sso").shares[CLASSES < 2] = 0.5, 0.5, 0
+    found.out_of_fold("sso").values[CLASSES < 2] = 0.5, 0.5, 0
     assert narrative.headline(found).endswith("It did not clearly tell CN from MCI.")
 
 

@@ -52,7 +52,7 @@ class Estimator(ClassifierMixin, BaseEstimator):
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """Each class's share of the vote, as if the classes were equally common."""
-        return self._predicted(X).shares
+        return self._predicted(X).values
 
     def neighbours(self, X: Any) -> list[list[int]]:
         """For each row, the positions of the ten training rows that counted most."""
@@ -65,7 +65,7 @@ class Estimator(ClassifierMixin, BaseEstimator):
         """
         found, names = self._predicted(X), _row_names(X)
         assert found.weights and found.contributions
-        scores = leads(found.shares).max(axis=1)
+        scores = leads(found.values).max(axis=1)
         rows, voters = (
             np.repeat(np.arange(len(found.neighbours)), list(map(len, found.neighbours))),
             np.concatenate(found.neighbours).astype(int),

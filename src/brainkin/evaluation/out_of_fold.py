@@ -17,7 +17,7 @@ class Votes:
     """One entry for each test row."""
 
     predicted: list[int] = field(default_factory=list)
-    shares: list[list[float]] = field(default_factory=list)
+    values: list[list[float]] = field(default_factory=list)
     neighbours: list[list[int]] = field(default_factory=list)  # rows of the design
     vanished: int = 0
     weights: list[list[float]] | None = None  # of the neighbours
@@ -27,7 +27,7 @@ class Votes:
     def of(cls, found: Prediction) -> Votes:
         return cls(
             found.classes.tolist(),
-            found.shares.tolist(),
+            found.values.tolist(),
             found.neighbours,
             found.vanished,
             found.weights,
@@ -36,7 +36,7 @@ class Votes:
 
     def explanation(self, at: int) -> Explanation:
         weights, contributions = (own[at] if own else [] for own in (self.weights, self.contributions))
-        return Explanation(self.neighbours[at], weights, contributions, score_of(self.shares[at]))
+        return Explanation(self.neighbours[at], weights, contributions, score_of(self.values[at]))
 
 
 @dataclass(frozen=True)
@@ -66,21 +66,21 @@ class OutOfFold:
         return np.array([number for fold in self.folds for number in fold.votes.predicted])
 
     @cached_property
-    def shares(self) -> np.ndarray:
-        return np.array([shares for fold in self.folds for shares in fold.votes.shares])
+    def values(self) -> np.ndarray:
+        return np.array([own for fold in self.folds for own in fold.votes.values])
 
     @property
     def true(self) -> np.ndarray:
         return self.design.classes[self.rows]
 
     @property
-    def mean_shares(self) -> np.ndarray:
+    def mean_values(self) -> np.ndarray:
         """By row of the design, over the repeats. NaN for a row that the method left out."""
         totals, counts = (
-            np.zeros((len(self.design.ids), self.shares.shape[1])),
+            np.zeros((len(self.design.ids), self.values.shape[1])),
             np.bincount(self.rows, minlength=len(self.design.ids)),
         )
-        np.add.at(totals, self.rows, self.shares)
+        np.add.at(totals, self.rows, self.values)
         return totals / np.where(counts, counts, np.nan)[:, None]
 
     def by_repeat(self) -> list[OutOfFold]:
@@ -95,7 +95,7 @@ class OutOfFold:
         folds: list[FoldResult] = []
         for fold in self.folds:
             kept, votes = np.flatnonzero(is_kept[fold.rows]).tolist(), fold.votes
-            own = Votes([votes.predicted[at] for at in kept], [votes.shares[at] for at in kept])
+            own = Votes([votes.predicted[at] for at in kept], [votes.values[at] for at in kept])
             folds.append(FoldResult(fold.repeat, fold.fold, [fold.rows[at] for at in kept], own, fold.choice))
         return self if is_kept[self.rows].all() else replace(self, folds=folds)
 

@@ -55,7 +55,7 @@ class Training:
 @dataclass(frozen=True)
 class Prediction:
     classes: np.ndarray
-    shares: np.ndarray  # rows × classes
+    values: np.ndarray  # (row, value); of classes, their shares
     neighbours: list[list[int]]  # for each row, the training rows that counted most
     vanished: int = 0  # how many rows had too few affinities above rounding error
     # Of the neighbours, if the method has them. `explanation` defines both.
@@ -72,12 +72,12 @@ class Prediction:
             [own[row] for row in rows] if (own := getattr(self, name)) else [] for name in BY_NEIGHBOUR
         )
         return Prediction(
-            self.classes[rows], self.shares[rows], neighbours, self.vanished, weights or None, contributions or None
+            self.classes[rows], self.values[rows], neighbours, self.vanished, weights or None, contributions or None
         )
 
     @classmethod
     def joined(cls, parts: list[Prediction]) -> Prediction:
-        classes, shares = np.concatenate([p.classes for p in parts]), np.vstack([p.shares for p in parts])
+        classes, shares = np.concatenate([p.classes for p in parts]), np.vstack([p.values for p in parts])
         neighbours, weights, contributions = (
             [row for p in parts for row in getattr(p, name) or []] for name in BY_NEIGHBOUR
         )

@@ -34,7 +34,7 @@ class Classifier(ABC):
 
     def shares(self, choice: Any, fold: Fold) -> np.ndarray:
         """For a classifier that can give them more quickly alone."""
-        return self.predict(choice, fold).shares
+        return self.predict(choice, fold).values
 
     def training_shares(self, choice: Any, fold: Fold) -> np.ndarray:
         """Of each training row, from an inner split that holds its person out. Thresholds are set on these."""

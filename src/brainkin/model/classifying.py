@@ -128,7 +128,7 @@ def _classified(
             found = assess(values.take(new), everyone, people.confirmed.values, may_lack_all=name == "covariates")
             for row, assessment, own in zip(rows, found, values.features.values[new], strict=True):
                 assessment.add_unread(people.unread.get(name, {}).get(row.id, {}), is_covariate=name == "covariates")
-                row.assessment, row.values[name] = row.assessment + assessment, own
+                row.assessment, row.features[name] = row.assessment + assessment, own
     for row, is_far in zip(rows, _is_far(measurements, design.people), strict=True):
         row.is_far = bool(is_far)
     (classifier, choice), covariates = model.fitted(study), parts.get("covariates")
@@ -144,7 +144,7 @@ def _classified(
     votes = Votes.of(experiment.predict_each_alone(choice, fold))
     likeness = classifier.likeness(choice, fold) if with_maps and isinstance(classifier, GradedBrains) else None
     for turn, row in enumerate(rows[at] for at in fold.test - len(train)):
-        row.predicted, row.shares = str(design.class_names[votes.predicted[turn]]), votes.shares[turn]
+        row.predicted, row.values = str(design.class_names[votes.predicted[turn]]), votes.values[turn]
         row.why = votes.explanation(turn)
         row.likeness = None if likeness is None else likeness[turn].astype(np.float32)
         if with_moves and any(isinstance(part, Panel) for part in measurements):

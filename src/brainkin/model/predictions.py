@@ -28,10 +28,12 @@ class Predicted:
     study: str
     assessment: Assessment
     predicted: str = ""
-    shares: list[float] = field(default_factory=list)
+    values: list[float] = field(default_factory=list)
     why: Explanation = field(default_factory=Explanation)  # by rows of the model's design
     is_far: bool | None = None
-    values: dict[str, np.ndarray] = field(default_factory=dict)  # by feature set, for those that are tables of numbers
+    features: dict[str, np.ndarray] = field(
+        default_factory=dict
+    )  # by feature set, for those that are tables of numbers
     likeness: np.ndarray | None = None  # (class, place)
     moves: dict[str, float] = field(default_factory=dict)  # how much of the score is lost without each feature
 
@@ -45,14 +47,14 @@ def as_table(rows: list[Predicted], model: Model) -> tuple[list[str], list[list]
         return {
             "participant_id": row.id,
             "study": row.study,
-            **outcome.result(row.shares, row.predicted),
+            **outcome.result(row.values, row.predicted),
             **row.why.cells(*known[row.study]),
             "far_from_everyone": {True: "yes", False: "no", None: ""}[row.is_far],
             f"cross_validated_{outcome.score}": fitted.figures[outcome.score],
             "reason": "; ".join(found.reasons),
             "imputed": ";".join(found.imputed) if row.predicted else "",
             "unusual": ";".join(found.unusual),
-            **outcome.details(row.shares, row.why, fitted.extras),
+            **outcome.details(row.values, row.why, fitted.extras),
             "unadjusted": "; ".join(found.unadjusted),
         }
 

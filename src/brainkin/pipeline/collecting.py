@@ -60,7 +60,7 @@ def _write_predictions(path: Path, by_method_and_subset: dict[tuple[str, str], O
                     {"method": method, "subset": subset, "repeat": fold.repeat, "fold": fold.fold},
                     fold.votes,
                 )
-                for at, (row, values) in enumerate(zip(fold.rows, votes.shares, strict=True)):
+                for at, (row, values) in enumerate(zip(fold.rows, votes.values, strict=True)):
                     why, result = votes.explanation(at), outcome.result(values, names[votes.predicted[at]])
                     told = why.cells(ids, truths) | outcome.details(values, why, fold.extras)
                     yield {"participant_id": ids[row], **place, "true": truths[row], **result, **told}
@@ -108,7 +108,7 @@ def write_measures(stored: Stored, path: Path) -> None:
     if plan.registers_pairs:
         columns["registered_dice"] = Divergences.load(stored.files["divergences"]).of(ids).median_dice
     for method in study.methods if study else ():
-        means = stored.out_of_fold("mri", method).mean_shares.T
+        means = stored.out_of_fold("mri", method).mean_values.T
         columns |= {
             f"{method}_{name}": own for name, own in zip(plan.studies["mri"].outcome.columns([]), means, strict=True)
         }

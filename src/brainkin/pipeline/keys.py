@@ -92,4 +92,6 @@ def _key(*parts: Any) -> str:
 def _code_digest(*, with_report: bool) -> str:
     package = Path(brainkin.__file__).parent
     files = sorted(path for pattern in ("*.py", "*.html", "*.css", "*.js") for path in package.rglob(pattern))
-    return digest([path.read_text("utf-8") for path in files if with_report or package / "report" not in path.parents])
+    exhibits = ("report/**", "validation/**", "papers/**/*_figures.py", "papers/**/*_tables.py")
+    kept = (path for path in files if with_report or not any(map(path.relative_to(package).full_match, exhibits)))
+    return digest([path.read_text("utf-8") for path in kept])

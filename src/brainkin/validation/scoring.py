@@ -89,7 +89,7 @@ def _validated(
         site=cohort.site[at],
         targets=cohort.targets[at],
     )
-    predicted, shares = [cohort.class_names.index(row.predicted) for row in rows], [row.shares for row in rows]
+    predicted, shares = [cohort.class_names.index(row.predicted) for row in rows], [row.values for row in rows]
     neighbours, weights, contributions = ([getattr(row.why, name) for row in rows] for name in BY_NEIGHBOUR)
     votes = Votes(predicted, shares, neighbours, 0, weights, contributions)
     found = OutOfFold(design, [FoldResult(0, 0, list(range(len(at))), votes, extras=fitted.extras)], is_external=True)

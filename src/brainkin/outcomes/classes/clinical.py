@@ -82,11 +82,11 @@ class ClinicalFigures:
 
 def clinical_figures(found: OutOfFold, question: Question) -> ClinicalFigures | None:
     """None if one side of the question has nobody."""
-    auc = estimate(estimates.auc(found, question.scores(found.shares), question.is_positive(found)), found, Kind.AUC)
+    auc = estimate(estimates.auc(found, question.scores(found.values), question.is_positive(found)), found, Kind.AUC)
     names = found.design.class_names[question.positive].tolist()
     if not auc:
         return None
-    fit = calibration(found, question.risks(found.shares), question.is_positive(found))
+    fit = calibration(found, question.risks(found.values), question.is_positive(found))
     return ClinicalFigures(names, auc, fit, _operating_point(found, question))
 
 
@@ -101,7 +101,7 @@ def _operating_point(found: OutOfFold, question: Question) -> OperatingPoint | N
     cuts = np.array([fold.extras.threshold for fold in found.folds if fold.extras for _ in fold.rows])
     if len(cuts) < len(found.rows):
         return None
-    is_called, is_positive = question.scores(found.shares) >= cuts, question.is_positive(found)
+    is_called, is_positive = question.scores(found.values) >= cuts, question.is_positive(found)
     caught, cleared = (
         estimates.share_of(found, is_called, is_positive),
         estimates.share_of(found, ~is_called, ~is_positive),
@@ -208,7 +208,7 @@ class Band:
 
 
 def bands_of(found: OutOfFold) -> list[Band]:
-    strength, people, bands = found.shares.max(axis=1), found.design.people[found.rows], []
+    strength, people, bands = found.values.max(axis=1), found.design.people[found.rows], []
     for number in np.unique(found.predicted).tolist():
         is_called = found.predicted == number
         count = int(np.clip(len(np.unique(people[is_called])) // PEOPLE_IN_A_BAND, 1, MOST_BANDS))

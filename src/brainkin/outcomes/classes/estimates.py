@@ -89,7 +89,7 @@ def auc(
 def mean_auc(found: OutOfFold, strata: np.ndarray | None = None) -> Share | None:
     """Over the classes, each against the rest."""
     each = (
-        auc(found, found.shares[:, number], found.true == number, strata) for number in range(found.design.n_classes)
+        auc(found, found.values[:, number], found.true == number, strata) for number in range(found.design.n_classes)
     )
     if not (known := [own for own in each if own]):
         return None
@@ -99,7 +99,7 @@ def mean_auc(found: OutOfFold, strata: np.ndarray | None = None) -> Share | None
 
 def pair_auc(found: OutOfFold, first: int, second: int) -> Share | None:
     """Among the people of two classes, by the difference of those two shares."""
-    scores, strata = found.shares[:, second] - found.shares[:, first], np.isin(found.true, [first, second]) - 1
+    scores, strata = found.values[:, second] - found.values[:, first], np.isin(found.true, [first, second]) - 1
     return auc(found, scores, found.true == second, strata)
 
 
@@ -110,7 +110,7 @@ def confusion_of(found: OutOfFold) -> np.ndarray:
 def performance(found: OutOfFold) -> Performance:
     confusion, names, rows = confusion_of(found), found.design.class_names.tolist(), np.unique(found.rows)
     present = {name: number for number, name in enumerate(names) if confusion[number].any()}
-    aucs = {name: metrics.auc(found.shares[:, number], found.true == number) for name, number in present.items()}
+    aucs = {name: metrics.auc(found.values[:, number], found.true == number) for name, number in present.items()}
     return Performance(
         n=len(np.unique(found.design.people[rows])),
         rows=len(rows),

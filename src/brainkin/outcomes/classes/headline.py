@@ -48,7 +48,7 @@ def with_baseline(inner: np.ndarray, shares: np.ndarray, fold: Fold, baseline: P
     logs = np.log(np.maximum(np.vstack([inner, shares]), LEAST_SHARE))
     values = np.hstack([baseline.features.values[np.append(fold.train, fold.test)], logs[:, 1:] - logs[:, :1]])
     values = scaling.standardised(values[: len(inner)])(values)
-    return logistic.classify(values[: len(inner)], fold.training, values[len(inner) :]).shares
+    return logistic.classify(values[: len(inner)], fold.training, values[len(inner) :]).values
 
 
 def losses(

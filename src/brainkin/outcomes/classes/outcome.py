@@ -94,8 +94,8 @@ class Classes(Outcome):
         is_positive = np.isin(fold.training.classes, self.positive)
         return headline.Extras(
             headline.threshold(inner[:, self.positive].sum(axis=1), is_positive, *self.aim),
-            headline.with_baseline(inner, found.shares, fold, baseline).tolist() if baseline else None,
-            headline.losses(classifier, choice, fold, found.shares, truth.classes) if truth else None,
+            headline.with_baseline(inner, found.values, fold, baseline).tolist() if baseline else None,
+            headline.losses(classifier, choice, fold, found.values, truth.classes) if truth else None,
         )
 
     def fitted(self, study: FittedStudy, found: OutOfFold, summary: Any) -> FittedClasses:

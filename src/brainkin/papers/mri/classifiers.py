@@ -87,7 +87,7 @@ class DiffusionClassifier(PairwiseClassifier):
         shares = np.empty((len(fold.train), fold.training.n_classes))
         for is_held, split in inner_splits(fold):
             nearness, distances = (total[is_held][:, ~is_held] for total in totals)
-            shares[is_held] = selection.predict_from([(nearness, distances)], self.vote(split)).shares
+            shares[is_held] = selection.predict_from([(nearness, distances)], self.vote(split)).values
         return shares
 
     def without_each(self, choice: Selection, fold: Fold) -> dict[str, np.ndarray]:
@@ -95,7 +95,7 @@ class DiffusionClassifier(PairwiseClassifier):
             return super().without_each(choice, fold)
         parts = self._of_test_rows(choice, fold)
         return {
-            name: selection.predict_from(parts[:at] + parts[at + 1 :], self.vote(fold)).shares
+            name: selection.predict_from(parts[:at] + parts[at + 1 :], self.vote(fold)).values
             for at, name in enumerate(choice.features)
         }
 

@@ -62,7 +62,7 @@ def roc(found: Classified) -> Figure:
     for at, method in enumerate(shown[:MOST_CURVES]):
         own, figures = found.out_of_fold(method), found.summary[method].clinical
         if figures:
-            false, true = roc_curve(own.shares[:, positive].sum(axis=1), np.isin(own.true, positive))
+            false, true = roc_curve(own.values[:, positive].sum(axis=1), np.isin(own.true, positive))
             label = f"{short(found.title(method), 30)}, {figures.auc.value:.2f}"
             curves.plot(
                 100 * false, 100 * true, color=COLOURS[at], linewidth=1.1 if at else 2, label=label, zorder=4 - at / 2

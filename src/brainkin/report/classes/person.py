@@ -62,7 +62,7 @@ def _result(row: Predicted, model: Model) -> dict[str, Any]:
     return {
         "title": STUDIES[row.study][0],
         "row": row,
-        "shares": list(zip(names, row.shares, strict=False)),
+        "shares": list(zip(names, row.values, strict=False)),
         "is_balanced": model.fitted(row.study)[0].is_balanced,
         "sentences": [own for own in (_how_often_right(row, fitted), _call(row, fitted)) if own]
         if row.predicted
@@ -72,7 +72,7 @@ def _result(row: Predicted, model: Model) -> dict[str, Any]:
 
 def _how_often_right(row: Predicted, fitted: FittedClasses) -> str:
     number, those = fitted.cross_validated.classes.index(row.predicted), f"predictions of {row.predicted}"
-    calls, band = np.array(fitted.cross_validated.confusion)[:, number], band_for(fitted.bands, number, max(row.shares))
+    calls, band = np.array(fitted.cross_validated.confusion)[:, number], band_for(fitted.bands, number, max(row.values))
     if not fitted.bands and calls.any():
         return f"In the study, {calls[number] / calls.sum():.0%} of all {those}, weak and strong, were right."
     if not band or band.people < FEWEST_IN_A_BAND:
@@ -86,7 +86,7 @@ def _how_often_right(row: Predicted, fitted: FittedClasses) -> str:
 
 
 def _call(row: Predicted, fitted: FittedClasses) -> str:
-    cells = fitted.outcome.details(row.shares, row.why, fitted.extras)
+    cells = fitted.outcome.details(row.values, row.why, fitted.extras)
     share, threshold, call = cells["positive_share"], cells["threshold"], cells["call"]
     if not call:
         return ""
@@ -117,7 +117,7 @@ def _values(row: Predicted, model: Model) -> dict[str, Any] | None:
 
     Each has every class's spread, as percentages of one axis.
     """
-    if not (name := next((name for name in model.method(row.study).needs if name in row.values), None)):
+    if not (name := next((name for name in model.method(row.study).needs if name in row.features), None)):
         return None
     design, known = model.design(row.study), model.panels.get(name) or model.measurements(name)
     assert isinstance(known, Panel)
@@ -127,7 +127,7 @@ def _values(row: Predicted, model: Model) -> dict[str, Any] | None:
     separations = class_separation(values, design.training(np.arange(len(values))))
     for column in np.lexsort((-separations, -np.abs(np.nan_to_num(moves))))[:MOST_VALUES]:
         shown = {"name": names[column], "move": None if np.isnan(moves[column]) else moves[column]}
-        own, is_known, level = row.values[name][column], np.isfinite(values[:, column]), panel.levels[column]
+        own, is_known, level = row.features[name][column], np.isfinite(values[:, column]), panel.levels[column]
         groups = {
             key: values[is_known & (design.classes == at), column] for at, key in enumerate(design.class_names.tolist())
         }
@@ -161,6 +161,6 @@ def _map(row: Predicted, model: Model) -> dict[str, str]:
 
     assert row.likeness is not None
     picture, (figure, (axes,)) = io.BytesIO(), panels(1, 1, 2.6)
-    draw_likeness(axes, row.likeness, int(np.argmax(row.shares)), model.space)
+    draw_likeness(axes, row.likeness, int(np.argmax(row.values)), model.space)
     figure.savefig(picture, format="png", dpi=100, bbox_inches="tight", pad_inches=0)
     return {"picture": data_address("image/png", picture.getvalue()), "class": row.predicted}

@@ -246,7 +246,7 @@ def people(found: Classified, training: Design) -> tuple[Sheet, str]:
     repeats, times_right = own.by_repeat(), np.bincount(own.rows, own.predicted == own.true)
     for fold in repeats[0].folds:
         for at, (row, predicted) in enumerate(zip(fold.rows, fold.votes.predicted, strict=True)):
-            shares, why = fold.votes.shares[at], fold.votes.explanation(at)
+            shares, why = fold.votes.values[at], fold.votes.explanation(at)
             call = classes_of(found).details(shares, why, fold.extras)["call"]
             right = f"{times_right[row]:.0f} of {len(repeats)}" if repeats[1:] else ""
             result = [names[own.design.classes[row]], names[predicted], round(100 * shares[predicted]), call, right]
