@@ -32,7 +32,10 @@ def findings(name, n_right, null=(), stripped=0, **section):
     for method, count in n_right.items():
         predicted = np.where(np.arange(90) < count, CLASSES, (CLASSES + 1) % 3)
         found[method] = OutOfFold(design, [FoldResult(0, 0, list(range(90)), Votes(predicted, np.eye(3)[predicted]))])
-    scans = [SimpleNamespace(id=row, was_stripped=row < stripped, sides_mended=False) for row in range(90)]
+    scans = [
+        SimpleNamespace(id=row, source=SimpleNamespace(mask=None), was_stripped=row < stripped, sides_mended=False)
+        for row in range(90)
+    ]
     outcomes = dict.fromkeys(found, Question([1, 2], [1, 1, 1], ("sensitivity", 0.9)))
     summary = summarise(
         {(method, "all"): own for method, own in found.items()}, outcomes, {name: list(null) for name in found}

@@ -28,8 +28,8 @@ def test_one_job_per_fold_gives_the_numbers_of_a_batch(tmp_path):
         study.config["folds_per_job"], out = size, tmp_path / f"out-{size}"
         jobs = jobs_run(study.run("summary.json", out=out), "classify")
         runs[jobs] = summary_of(out), read_rows(out / "biomarkers/predictions.tsv")
-    assert list(runs) == [2 * 2, 2 * 2 * 4]  # methods, subsets and folds
-    assert runs[4] == runs[16]
+    assert list(runs) == [2 * 2, 2 * 2 * 4 + 1]  # methods, subsets and folds; and the model
+    assert runs[4] == runs[17]
 
 
 def test_oasis1_join(real_data, tmp_path):

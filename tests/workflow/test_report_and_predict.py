@@ -205,7 +205,7 @@ def test_predictions_depend_on_neither_the_batch_nor_the_models_place(study, new
 
 def test_the_model_is_versioned_and_holds_no_pickle(study):
     model = study[1] / "model"
-    assert json.loads((model / "model.json").read_text())["format_version"] == 4
+    assert json.loads((model / "model.json").read_text())["format_version"] == 5
     for path in model.rglob("*.npz"):
         with np.load(path, allow_pickle=False) as arrays:
             assert all(arrays[name].dtype != object for name in arrays)

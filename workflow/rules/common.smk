@@ -7,6 +7,8 @@ if prefix := start.shell_prefix():
 # Every rule whose files users read takes these, so it runs again whenever the cohort rule does.
 RECORDS = {"plan": layout.plan, "roster": plan.roster}
 PREPARED = {"scans": layout.prepared_scans} if settings.mri else {}
+# Those that are made come with any other result of the scans.
+LABELS = [layout.made_labels(name) for name in this_run.scans.ids] if settings.mri and settings.mri.segment else []
 # One method's folds, with the wildcards {study}, {method} and {key}.
 FOLDS = paths.method_step("{study}", "{method}")
 

@@ -95,6 +95,7 @@ rule divergences:
     input:
         **RECORDS,
         divergences=layout.measurements("divergences"),
+        labels=LABELS,
     output:
         layout.divergences,
     log:

@@ -7,6 +7,7 @@ rule summarise:
         **folds(plan.experiments),
         **{paths.nulls_name(*experiment[:2]): plan.null_files(*experiment[:2]) for experiment in plan.experiments},
         **measurements(["maps"] * plan.maps_brains + ["divergences"] * plan.registers_pairs),
+        published=LABELS + [layout.divergences] * plan.registers_pairs,
     output:
         summary=layout.summary,
         excluded=layout.excluded,

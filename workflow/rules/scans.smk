@@ -122,7 +122,7 @@ rule measure:
         "../scripts/measure.py"
 
 
-if settings.mri.segment:
+if LABELS:
 
     rule labels:
         """Put the labels that were made where users look for them."""
@@ -130,7 +130,7 @@ if settings.mri.segment:
             **RECORDS,
             scans=layout.prepared_scans,
         output:
-            [layout.made_labels(name) for name in this_run.scans.ids],
+            LABELS,
         log:
             layout.log(paths.SCANS, "labels"),
         localrule: IS_SMALL

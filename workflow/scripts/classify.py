@@ -14,4 +14,7 @@ with job(snakemake.log[0]):
     experiment = recipe.experiment(snakemake.input, design.ids)
     extras, folds = recipe.extras(snakemake.input, design.ids), design.numbered_folds()
     batch = [folds[number] for number in snakemake.params.folds]
-    write_json(snakemake.output[0], [run_fold(experiment, design, repeat, fold, extras) for repeat, fold in batch])
+    write_json(
+        snakemake.output[0],
+        [run_fold(experiment, design, repeat, fold, extras if repeat >= 0 else None) for repeat, fold in batch],
+    )

@@ -105,17 +105,27 @@ def _votes(
 ) -> tuple[np.ndarray, np.ndarray]:
     winners, shares = np.empty((len(ks), len(classes)), np.int64), np.empty((len(ks), len(classes), len(class_weights)))
     plain, damped = np.empty(classes.shape[1]), np.empty(classes.shape[1])
-    tally, weights = np.empty(len(class_weights)), damped if weighted else plain
+    tally, running = np.empty(len(class_weights)), np.empty(len(class_weights))
     for row in range(len(classes)):
         voters, own_distances = classes[row], distances[row]
         for j in range(len(plain)):
             plain[j] = class_weights[voters[j]]
+        counted = ks[0]
         for at, k in enumerate(ks):
             if weighted:
                 for j in range(len(plain)):
                     damped[j] = plain[j]
                 weigh_by_distance(damped, own_distances, k)
-            winners[at, row] = vote(voters, weights, k, tally)[0]
+                winners[at, row] = vote(voters, damped, k, tally)[0]
+            else:  # Each k goes on from the count of the last.
+                if k <= counted:
+                    running[:], counted = 0, 0
+                while counted < min(k, len(voters)) - 1:
+                    running[voters[counted]] += plain[counted]
+                    counted += 1
+                for number in range(len(tally)):
+                    tally[number] = running[number]
+                winners[at, row] = _decide(voters, plain, counted + 1, tally)[0]
             total = tally.sum()
             for number in range(len(tally)):
                 shares[at, row, number] = tally[number] / total
@@ -132,7 +142,13 @@ def vote(classes: np.ndarray, weights: np.ndarray, k: int, tally: np.ndarray) ->
     least = min(k, len(classes))
     for j in range(least - 1):
         tally[np.uint64(classes[j])] += weights[j]  # Unsigned, which spares Numba a check for counting from the end.
-    for taken in range(max(least, 1), len(classes) + 1):
+    return _decide(classes, weights, max(least, 1), tally)
+
+
+@exact
+def _decide(classes: np.ndarray, weights: np.ndarray, least: int, tally: np.ndarray) -> tuple[int, int]:
+    """`tally` holds the votes of all but the last of the `least` nearest."""
+    for taken in range(least, len(classes) + 1):
         tally[classes[taken - 1]] += weights[taken - 1]
         leader, runner_up = 0, -1.0
         for other in range(1, len(tally)):

@@ -10,7 +10,6 @@ from brainkin.common.files import write_json
 from brainkin.common.paths import ModelLayout
 from brainkin.features.registry import scan_features
 from brainkin.model.stored import FORMAT_VERSION, Description, scan_algorithms
-from brainkin.mri.preparation.cache import record_of
 from brainkin.mri.preparation.records import ScanIndex
 from brainkin.outcomes.outcome import FittedStudy
 from brainkin.studies.stored import Stored
@@ -50,6 +49,8 @@ def _fitted(stored: Stored, name: str) -> FittedStudy:
 
 
 def _copy_scans(stored: Stored, needs: list[str], files: ModelLayout) -> None:
+    from brainkin.mri.preparation.cache import record_of  # A study of tables does without the image libraries.
+
     prepared = stored.prepared_scans
     cache, atlases = prepared.cache, prepared.cache.atlases
     files.scans.mkdir()

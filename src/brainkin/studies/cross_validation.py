@@ -62,7 +62,7 @@ def run_fold(
         return FoldResult(repeat, number, [], Votes())
     choice = experiment.choose(fold)
     together = experiment.predict_apart(choice, fold, design.people[fold.test])
-    if extras and repeat != BY_SITE:
+    if extras:
         alone = Votes.of(experiment.predict_each_alone(choice, fold)) if experiment.classifier.is_transductive else None
         more = extras(experiment.classifier, choice, fold, together, None if repeat else design.training(fold.test))
     return FoldResult(repeat, number, fold.test.tolist(), Votes.of(together), choice, alone, more)

@@ -10,11 +10,8 @@ from brainkin.learning.data import Features, Prediction, Training
 from brainkin.learning.discriminant import strongest_features
 from brainkin.learning.explanation import NAMED
 from brainkin.learning.folds import validation_splits
-from brainkin.learning.neighbours import (
-    Neighbourhood,
-    Sample,
-)
-from brainkin.learning.sampling import resample
+from brainkin.learning.neighbours import Neighbourhood, Sample
+from brainkin.learning.sampling import resample, sampler
 from brainkin.learning.scaling import Transform
 from brainkin.papers import search
 from brainkin.papers.search import Scoreboard, Subset
@@ -95,19 +92,25 @@ class Validation:
 
     def __init__(self, method: SmoteKnn, features: Features, training: Training) -> None:
         self._method, self._features, self._training = method, features, training
+        values, classes = features.values, training.classes
         self._splits = [
-            (train, test, decimal_scaling(features.values[train])(features.values))
-            for train, test in validation_splits(training.people, training.classes, method.seed)
+            (
+                sampler(method.sampling, classes[train], method.seed),
+                scale(values[train]),
+                scale(values[test]),
+                classes[test],
+            )
+            for train, test in validation_splits(training.people, classes, method.seed)
+            for scale in [decimal_scaling(values[train])]
         ]
         self.confusions: dict[Subset, np.ndarray] = {}  # split × k × true × predicted
         self.board = Scoreboard(lambda subsets: np.array([self._validate(subset) for subset in subsets]))
 
     def _validate(self, subset: Subset) -> np.ndarray:
-        method, classes, columns, results = self._method, self._training.classes, self._features.columns(subset), []
-        for train, test, scaled in self._splits:
-            sample = resample(method.sampling, scaled[train[:, None], columns], classes[train], method.seed)
-            found = Neighbourhood.of(scaled[test[:, None], columns], sample, max(method.ks))
-            results.append(method.confusions(found, classes[test], self._training.n_classes))
+        method, columns, results = self._method, self._features.columns(subset), []
+        for sampled, train, test, true in self._splits:
+            found = Neighbourhood.of(test.take(columns, axis=1), sampled(train.take(columns, axis=1)), max(method.ks))
+            results.append(method.confusions(found, true, self._training.n_classes))
         self.confusions[subset] = np.array(results, np.int32)
         return metrics.balanced_accuracy(self.confusions[subset]).mean(axis=0)
 
