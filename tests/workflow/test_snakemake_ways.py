@@ -54,7 +54,7 @@ def test_the_graph_starts_at_the_cohort_and_is_all_that_is_printed(study):
     assert graph.rstrip().endswith("}")
     numbers = dict(re.findall(r'(\d+)\[label = "(\w+)', graph))
     edges = {(numbers[first], numbers[second]) for first, second in re.findall(r"(\d+) -> (\d+)", graph)}
-    assert {("cohort", "classify"), ("classify", "summarise"), ("figures", "write_report")} < edges
+    assert {("cohort", "classify"), ("classify", "summarise"), ("summarise", "write_report")} < edges
     assert {path: found for path, found in snapshot(study.out).items() if ".snakemake" not in path.parts} == before
 
 

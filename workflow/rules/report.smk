@@ -1,8 +1,6 @@
 from brainkin.report.sections import exhibits
 
-TABLES = [exhibit for exhibit in exhibits(plan) if exhibit.is_table]
-FIGURES = [exhibit for exhibit in exhibits(plan) if not exhibit.is_table]
-PAPERS_FIGURES = [figure for figure in FIGURES if figure.is_a_papers]
+PAPERS_FIGURES = [exhibit for exhibit in exhibits(plan) if exhibit.is_a_papers and not exhibit.is_table]
 FINDINGS = {
     **RECORDS,
     **PREPARED,
@@ -13,23 +11,6 @@ FINDINGS = {
     "group_maps": layout.group_maps if plan.maps_brains else [],
     "ranking": layout.ranking if plan.ranks_subsets else [],
 }
-
-
-rule figures:
-    """Draw the figures that every study gets."""
-    input:
-        **FINDINGS,
-    output:
-        **exhibit_files(figure for figure in FIGURES if not figure.is_a_papers),
-    log:
-        layout.log(paths.RESULTS, "figures"),
-    localrule: IS_SMALL
-    conda:
-        ENVIRONMENT
-    resources:
-        **COLLECTING,
-    script:
-        "../scripts/figures.py"
 
 
 if PAPERS_FIGURES:
@@ -48,16 +29,16 @@ if PAPERS_FIGURES:
         resources:
             **COLLECTING,
         script:
-            "../scripts/figures.py"
+            "../scripts/papers_figures.py"
 
 
 rule write_report:
-    """Write the tables, and the report with and without individual people."""
+    """Write the tables, the other figures, and the report with and without individual people."""
     input:
         **FINDINGS,
-        **{figure.name: figure.files(layout) for figure in FIGURES},
+        **{figure.name: figure.files(layout) for figure in PAPERS_FIGURES},
     output:
-        **exhibit_files(TABLES),
+        **exhibit_files(exhibit for exhibit in exhibits(plan) if exhibit not in PAPERS_FIGURES),
         report=report(str(layout.report), category="Report", labels={"title": "Report"}),
         shareable=layout.shareable_report,
         first_lines=layout.first_lines,

@@ -1,9 +1,9 @@
-"""Spread work over cores, for the commands that run outside Snakemake."""
+"""Spread work over cores."""
 
 from collections.abc import Callable, Collection, Iterator
 from typing import Any
 
-from joblib import Parallel, delayed
+from joblib import Parallel, delayed, parallel_config
 
 from brainkin.common.progress import tracked
 from brainkin.errors import Problems
@@ -13,7 +13,9 @@ def each_in_turn[Item, Result](
     what: str, work: Callable[[Item], Result], items: Collection[Item], cores: int
 ) -> Iterator[Result]:
     """The results in the order of the items. `what` names them in the progress lines."""
-    pool = Parallel(max(min(cores, len(items)), 1), return_as="generator", max_nbytes=None)
+    # Sums in BLAS round differently with more threads, and results must not depend on the cores.
+    with parallel_config("loky", inner_max_num_threads=1):
+        pool = Parallel(max(min(cores, len(items)), 1), return_as="generator", max_nbytes=None)
     return tracked(what, pool(map(delayed(work), items)), len(items))
 
 

@@ -1,6 +1,8 @@
 """The report of a study's own run."""
 
 import io
+from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -10,10 +12,19 @@ from brainkin.report import methods_text
 from brainkin.report.findings import Findings
 from brainkin.report.page import ReportFiles, StudyPart, first_lines, write_pages
 from brainkin.report.rendering import data_address
+from brainkin.report.saving import write_figure
 from brainkin.report.sections import exhibits
 from brainkin.studies.stored import Stored
 
 MOST_PICTURES = 300
+
+
+def write_figures(stored: Stored, files: Mapping[str, list[Path]]) -> None:
+    """Of those that `files` names."""
+    findings = {name: Findings(stored, study) for name, study in stored.plan.studies.items()}
+    for exhibit in exhibits(stored.plan):
+        if exhibit.name in files and not exhibit.is_table:
+            write_figure(exhibit, findings[exhibit.study], files[exhibit.name])
 
 
 def write_report(stored: Stored, files: ReportFiles) -> list[str]:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from brainkin.common.compiled import vectorised
 from brainkin.mri.registration.cells import blur, to_voxels
 from brainkin.mri.registration.correlation import cell_moments, correlation_force
 from brainkin.mri.registration.fields import compose_small, limit_step, through_midpoint
@@ -80,10 +81,19 @@ def _pyramid(image: np.ndarray, depth: int) -> list[np.ndarray]:
     return levels
 
 
+@vectorised
 def _halved(image: np.ndarray) -> np.ndarray:
     """Filter with (1, 3, 3, 1) / 8 along each axis, keeping every second value."""
-    data = np.pad(image, 1, mode="edge").astype(np.float32)
-    for axis in range(3):
-        a, b, c, d = (data[(slice(None),) * axis + (slice(tap, tap + image.shape[axis] - 1, 2),)] for tap in range(4))
-        data = (a + d + 3 * (b + c)) / 8
-    return np.rint(data).astype(np.uint8)
+    (nx, ny, nz), taps = image.shape, (1, 3, 3, 1)
+    halved, sums = np.empty((nx // 2, ny // 2, nz // 2), np.uint8), np.empty(nz + 2, np.int32)
+    for x, y in np.ndindex(nx // 2, ny // 2):
+        sums[:] = 0
+        for i, j in np.ndindex(4, 4):
+            row = image[min(max(2 * x + i - 1, 0), nx - 1), min(max(2 * y + j - 1, 0), ny - 1)]
+            weight = np.int32(taps[i] * taps[j])
+            for z in range(nz):
+                sums[z + 1] += weight * row[z]
+        sums[0], sums[-1] = sums[1], sums[-2]
+        for z in range(nz // 2):
+            halved[x, y, z] = np.rint((sums[2 * z] + sums[2 * z + 3] + 3 * (sums[2 * z + 1] + sums[2 * z + 2])) / 512)
+    return halved

@@ -12,11 +12,18 @@ from brainkin.mri.registration.cells import lean
 MID_GREY = 128
 
 
+@vectorised
 def pack(image: np.ndarray) -> np.ndarray:
     """Put each uint8 voxel and its next neighbours in y and z in one word, so a sample takes two reads, not eight."""
-    words: np.ndarray = np.pad(image, ((0, 1),) * 3, mode="edge").astype(u32)
-    words = words[:, :, :-1] | words[:, :, 1:] << 8
-    return words[:, :-1] | words[:, 1:] << 16
+    nx, ny, nz = image.shape
+    words, last = np.empty((nx + 1, ny, nz), u32), nz - 1
+    for x in range(nx + 1):
+        for y in range(ny):
+            row, below, out = image[min(x, nx - 1), y], image[min(x, nx - 1), min(y + 1, ny - 1)], words[x, y]
+            for z in range(last):
+                out[z] = u32(row[z]) | u32(row[z + 1]) << 8 | u32(below[z]) << 16 | u32(below[z + 1]) << 24
+            out[last] = (u32(row[last]) | u32(below[last]) << 16) * 257
+    return words
 
 
 @vectorised
