@@ -12,7 +12,7 @@ from brainkin.errors import InputError
 from brainkin.model.predict import predict
 from brainkin.model.stored import Model
 
-STUDIES = {"0.2.0": ["direct", "template"], "0.3.0": ["direct", "template", "brains"]}
+STUDIES = {"0.2.0": ["direct", "template"], "0.3.0": ["direct", "template", "brains"], "0.4.0": ["direct"]}
 each_study = pytest.mark.parametrize(
     ("released", "name"), [(release, name) for release in STUDIES for name in STUDIES[release]], indirect=["released"]
 )
@@ -55,7 +55,8 @@ def test_its_folder_is_taken_over_with_its_scans_and_pairs(released, name):
 
     kept, before = stores(), predicted()
     (out / "model/notes.txt").write_text("mine")
-    replace_once(released / f"{name}.yaml", "mri:\n", "mri:\n  correct_shading: heads\n")  # The step to upgrade by.
+    if Model.load(out).description.format_version < 4:  # The step to upgrade by.
+        replace_once(released / f"{name}.yaml", "mri:\n", "mri:\n  correct_shading: heads\n")
     printed = brainkin("run", released / f"{name}.yaml", "--out", out, "--cores", 2)
     assert jobs_run(printed, "compare") + jobs_run(printed, "map_to_template") == 0
     assert stores() >= kept
@@ -67,14 +68,21 @@ def test_its_folder_is_taken_over_with_its_scans_and_pairs(released, name):
     assert_predicts_as_released(released, name)
 
 
-@pytest.mark.parametrize("released", STUDIES, indirect=True)
+@pytest.mark.parametrize("released", ["0.2.0", "0.3.0"], indirect=True)
 def test_its_config_runs_unchanged_in_its_folder_and_loses_no_pair(released):
     out = released / "direct"
     pairs = {path: path.read_bytes() for path in out.rglob("*.pairs")}
-    assert jobs_run(brainkin("run", released / "direct.yaml", "--out", out, "--cores", 2), "compare") > 0
+    printed = brainkin("run", released / "direct.yaml", "--out", out, "--cores", 2, "model/model.json")
+    assert jobs_run(printed, "compare") > 0
     assert pairs
     assert {path: path.read_bytes() for path in pairs} == pairs
     assert Model.load(out).mri.correct_shading is True
+
+
+@pytest.mark.parametrize("released", ["0.4.0"], indirect=True)
+def test_a_model_of_format_4_gives_its_whole_table_with_its_calls(released):
+    predict(released / "direct", released / "new.tsv", released / "now.tsv")
+    assert (released / "now.tsv").read_text() == (released / "direct-predictions.tsv").read_text()
 
 
 @pytest.mark.parametrize(("released", "name"), [("0.2.0", "direct"), ("0.3.0", "brains")], indirect=["released"])
