@@ -3,6 +3,9 @@ from importlib.util import find_spec
 from pathlib import Path
 
 os.environ.setdefault("OMP_NUM_THREADS", "1")
+os.environ["PYTHONPATH"] = os.pathsep.join(
+    filter(None, [os.environ.get("PYTHONPATH"), str(Path(__file__).with_name("startup"))])
+)
 os.environ["SCIPY_ARRAY_API"] = "1"  # Without it, one of scikit-learn's estimator checks is skipped.
 
 import pytest

@@ -117,11 +117,15 @@ def snakemake(*arguments, cwd, succeeds=True):
     return done.stdout
 
 
+def first_on_the_path(folder):
+    return os.environ | {"PYTHONPATH": f"{folder}{os.pathsep}{os.environ['PYTHONPATH']}"}
+
+
 def editable_copy(folder):
     """A copy of the product, and the environment in which commands run it."""
     for part in ("src", "workflow", "profiles"):
         shutil.copytree(ROOT / part, folder / part)
-    return folder / "src/brainkin", os.environ | {"PYTHONPATH": str(folder / "src")}
+    return folder / "src/brainkin", first_on_the_path(folder / "src")
 
 
 def replace_once(path, old, new):

@@ -1,7 +1,7 @@
 """Record what a released brainkin stores: `python tests/released/make_fixture.py BRAINKIN ARCHIVE.tar.xz`.
 
 BRAINKIN is that release's own command. The cohort is simulated. Commit a3c6c27 made 0.2.0.tar.xz, before there
-was the study "brains", and d87c319 made 0.3.0.tar.xz.
+was the study "brains", and d87c319 made 0.3.0.tar.xz. Commit 6ca6cda made 0.4.0.tar.xz, with "direct" alone.
 """
 
 import shutil

@@ -1,15 +1,15 @@
 """The built wheel, outside the checkout; and the workflow as Snakemake users meet it."""
 
 import json
-import os
 import re
+import shutil
 import subprocess
 import sys
 import zipfile
 
 import pytest
 from browser import read_in_browser
-from helpers import ROOT, SMALL_MRI, brainkin, read_rows, snakemake, write_config
+from helpers import ROOT, SMALL_MRI, brainkin, first_on_the_path, read_rows, snakemake, write_config
 
 
 @pytest.fixture(scope="module")
@@ -17,7 +17,10 @@ def demo(tmp_path_factory):
     folder = tmp_path_factory.mktemp("wheel")
     subprocess.run([sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", folder], cwd=ROOT, check=True)
     zipfile.ZipFile(next(folder.glob("*.whl"))).extractall(folder / "site")
-    brainkin("demo", "--out", "demo", "--cores", 2, cwd=folder, env=os.environ | {"PYTHONPATH": str(folder / "site")})
+    for compiled in (ROOT / "src").rglob("*.nb[ic]"):  # Numba checks these against the source.
+        (copy := folder / "site" / compiled.relative_to(ROOT / "src")).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(compiled, copy)
+    brainkin("demo", "--out", "demo", "--cores", 2, cwd=folder, env=first_on_the_path(folder / "site"))
     assert json.loads((folder / "demo/provenance.json").read_text())["config"]["folder"].startswith(str(folder))
     return folder / "demo"
 

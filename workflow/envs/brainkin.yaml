@@ -2,7 +2,6 @@
 # `make pins` writes the list.
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - python=3.14
   - pip

@@ -17,6 +17,7 @@ rule cohort:
         login_jobs=1,
     params:
         plan=plan,
+        table_hashes=this_run.planned and this_run.planned.roster.table_hashes,
         configs=this_run.configs,
     script:
         "../scripts/cohort.py"

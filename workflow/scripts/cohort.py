@@ -10,7 +10,7 @@ from brainkin.pipeline.jobs import job
 snakemake: Snakemake
 
 with job(snakemake.log[0]):
-    inputs, planned = read_again(snakemake.params.plan)
+    inputs, planned = read_again(snakemake.params.plan, snakemake.params.table_hashes)
     take_folder(inputs, planned, snakemake.params.configs)
     for study, design in planned.designs.items():
         design.save(snakemake.output[design_step(study)])

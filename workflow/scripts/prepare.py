@@ -5,7 +5,7 @@ from snakemake.iocontainers import Snakemake
 from brainkin.common.files import read_record, write_json
 from brainkin.mri.preparation.cache import ScanCache
 from brainkin.pipeline.jobs import job
-from brainkin.pipeline.scans import listed_scans, refusing
+from brainkin.pipeline.scans import listed_scans, publish_labels, refusing
 from brainkin.studies.plan import ScanList
 
 snakemake: Snakemake
@@ -16,4 +16,6 @@ with job(snakemake.log[0]):
     cache = ScanCache(params.preparation, params.cache, listed_scans(snakemake.input.atlases), params.keeps_brains)
     with refusing(params.layout, params.preparation.scheme) as (problems, pictures):
         scans = cache.add_all(sources, problems, pictures=pictures)
+        if problems.found and params.preparation.segment:  # The run ends here, and the user may want to see these.
+            publish_labels(cache, {params.layout.made_labels(scan.id): scan for scan in scans}, params.layout)
     write_json(snakemake.output[0], scans)

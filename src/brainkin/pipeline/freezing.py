@@ -1,6 +1,7 @@
 """Take a results folder for a run. The results of another study are archived first."""
 
 import zipfile
+from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 
@@ -17,12 +18,12 @@ from brainkin.studies.inputs import Inputs
 from brainkin.studies.plan import Plan
 
 
-def read_again(plan: Plan) -> tuple[Inputs, Planned]:
+def read_again(plan: Plan, table_hashes: dict[str, str]) -> tuple[Inputs, Planned]:
     """What the Snakefile read, and made this plan from."""
-    inputs = read_inputs(plan.settings.model_dump(mode="json"), Path())
-    if (planned := make_plan(inputs)).plan.keys != plan.keys:
-        raise InputError("A table or a scan changed during the run. Run it again.")
-    return inputs, planned
+    planned = make_plan(inputs := read_inputs(plan.settings.model_dump(mode="json"), Path()))
+    if planned.roster.table_hashes != table_hashes:
+        raise InputError("A table changed during the run. Run it again.")
+    return inputs, replace(planned, plan=plan)
 
 
 def take_folder(inputs: Inputs, planned: Planned, configs: list[Path]) -> None:

@@ -1,8 +1,10 @@
 """What the jobs on scans share."""
 
+import shutil
 import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from brainkin.common.batching import job_count
@@ -11,6 +13,7 @@ from brainkin.common.paths import SCANS, Layout
 from brainkin.common.progress import duration, log
 from brainkin.common.schemes import Scheme
 from brainkin.errors import Problems
+from brainkin.mri.preparation.cache import ScanCache
 from brainkin.mri.preparation.checking import Pictures
 from brainkin.mri.preparation.records import CachedScan
 from brainkin.results.claiming import publishing
@@ -31,6 +34,15 @@ def refusing(layout: Layout, scheme: Scheme) -> Iterator[tuple[Problems, Picture
     with publishing(layout, SCANS) as staged:
         yield problems, Pictures(scheme, staged(layout.refused), layout.refused.absolute())
     problems.raise_any()
+
+
+def publish_labels(cache: ScanCache, scans: dict[Path, CachedScan], layout: Layout) -> None:
+    """`scans` go by where their made labels belong."""
+    with publishing(layout, SCANS) as staged:
+        for path, scan in scans.items():
+            if not cache.made_labels(scan.file).exists():
+                cache.add(scan.source)
+            shutil.copyfile(cache.made_labels(scan.file), staged(path))
 
 
 def share_out(pairs: Pairs, n_unmapped: int, n_missing: int) -> PairBatches:
