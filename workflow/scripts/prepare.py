@@ -16,6 +16,6 @@ with job(snakemake.log[0]):
     cache = ScanCache(params.preparation, params.cache, listed_scans(snakemake.input.atlases), params.keeps_brains)
     with refusing(params.layout, params.preparation.scheme) as (problems, pictures):
         scans = cache.add_all(sources, problems, pictures=pictures)
-        if problems.found and params.preparation.segment:  # The run ends here, and the user may want to see these.
+        if params.preparation.segment:  # Now, so that the user has them even if another scan is refused.
             publish_labels(cache, {params.layout.made_labels(scan.id): scan for scan in scans}, params.layout)
     write_json(snakemake.output[0], scans)
